@@ -101,7 +101,7 @@ static void diagnose(const answer *a, const char *name, lca_result *result) {
                     "the profiles show. Its estimates are not about the same classes.",
                     name);
     else if (a->failure == NULL && a->fit->passed_over)
-        result_note(result, "higher-maximum",
+        result_note(result, "other-classes",
                     "The method %s has a higher maximum, but with other classes. The one with step "
                     "one's classes is reported.",
                     name);
@@ -113,7 +113,7 @@ static void diagnose(const answer *a, const char *name, lca_result *result) {
             name);
     if (a->failed_resamples > 0)
         (20 * a->failed_resamples > a->resamples ? result_warn : result_note)(
-            result, "failed-resamples",
+            result, "failed-samples",
             "With the method %s, %zu of %zu resamples failed and are left out.", name,
             a->failed_resamples, a->resamples);
 }
@@ -194,12 +194,12 @@ lca_status answers_report(lca_context *ctx, const answers *found, const lca_opti
                     "posteriors shown are step one's, to which its classes are matched.",
                     how->name);
     if (first->borrows_variance)
-        result_note(result, "boundary-variance",
+        result_note(result, "boundary-estimate",
                     "An estimate lies on the boundary, so the standard errors of shares, risks and "
                     "means are those of the BCH "
                     "estimator without covariates, which does not stop there.");
     if (how->source == BY_ASSIGNMENT)
-        result_warn(result, "uncorrected",
+        result_warn(result, "uncorrected-method",
                     "The method %s ignores classification errors, which pulls the classes' results "
                     "towards each other.",
                     how->name);

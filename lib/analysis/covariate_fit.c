@@ -6,27 +6,32 @@
 #include "base/limits.h"
 #include "structural/tables.h"
 
-/* The items of the joint fit, with the class shares averaged over its rows. */
-static lca_status model_of(lca_context *ctx, const structure *fit, density *d, double *loglik,
-                           arena *memory, lca_model **out) {
-    const mixture *m = &fit->m;
-    double share[MOST_CLASSES] = {0};
+/* The joint fit as a measurement: its items, with the class shares averaged over its rows. */
+static lca_status measure_jointly(lca_context *ctx, const answer *a, measurement *joint,
+                                  lca_model **model) {
     SCRATCH(scratch);
     pass p;
-    tile *t = NULL;
-    matrix weight;
-    TRY(pass_at(ctx, &scratch, m, fit->x, &p));
-    TRY(density_at(ctx, memory, m, fit->x, d));
-    TRY(tile_create(ctx, &scratch, m, m->data.count, &t));
-    TRY(mixture_create_table(ctx, &scratch, m, TILE_ROWS, &weight));
-    for (size_t first = 0; first < m->data.count; first += TILE_ROWS) {
-        weigh_patterns(t, d, first, m->data.count, weight);
-        for (size_t i = 0; i < t->rows; i++)
-            add_scaled(share, 1 / m->size, ROW(weight, i), m->classes);
-        TRY(checkpoint(ctx));
+    joint->rows = a->q.rows;
+    joint->items = a->fit->classes->step_one->items;
+    joint->m = a->fit->m;
+    TRY(pass_at(ctx, &scratch, &a->fit->m, a->fit->x, &p));
+    joint->loglik = p.loglik;
+    TRY(density_at(ctx, &joint->base.memory, &a->fit->m, a->fit->x, &joint->d));
+    return model_from_density(ctx, &joint->d, a->e.value, model);
+}
+
+/* An average varies with the covariates too, which only step three's sandwich allows for. */
+static void fill_share_errors(const estimates *e, lca_result *result) {
+    if (lca_result_table(result, "shares") == NULL)
+        return;
+    enum { SE = 2, LOWER, UPPER };
+    lca_table *table = result_table(result, "shares", NULL);
+    for (size_t k = 0; table != NULL && k < e->layout.classes; k++) {
+        const inference share = infer(e, contrast_of(e, k), 0, 1);
+        table_number_cells(table, SE)[k] = share.se;
+        table_number_cells(table, LOWER)[k] = share.lower;
+        table_number_cells(table, UPPER)[k] = share.upper;
     }
-    *loglik = p.loglik;
-    return model_from_density(ctx, d, share, out);
 }
 
 static lca_status report(lca_context *ctx, const answer *a, measurement *joint, lca_model *model,
@@ -43,6 +48,7 @@ static lca_status report(lca_context *ctx, const answer *a, measurement *joint, 
     TRY(model_finish(ctx, model));
     joint->model = model;
     TRY(report_measurement(ctx, joint, options, result));
+    fill_share_errors(&a->e, result);
     design_report(&a->q.covariates, "covariate", result);
     return report_step_three(ctx, &a->e, options, result);
 }
@@ -62,10 +68,7 @@ static lca_status fit_from(lca_context *ctx, const measurement *step_one,
 
     RELEASED measurement *joint = NULL;
     CREATE_HANDLE(ctx, joint, NULL);
-    joint->rows = a->q.rows;
-    joint->items = step_one->items;
-    joint->m = a->fit->m;
-    TRY(model_of(ctx, a->fit, &joint->d, &joint->loglik, &joint->base.memory, &model));
+    TRY(measure_jointly(ctx, a, joint, &model));
     size_t order[MOST_CLASSES];
     order_by_share(model->share, model->classes, order);
     for (size_t k = 0; may_reorder && k < model->classes; k++)
@@ -80,9 +83,16 @@ lca_status report_covariate_fit(lca_context *ctx, const measurement *step_one,
                                 const lca_options *options, lca_result *result) {
     RELEASED lca_model *reordered = NULL;
     RELEASED measurement *again = NULL;
-    TRY(fit_from(ctx, step_one, options, true, result, &reordered));
+    RELEASED lca_options *robust = NULL;
+    if (option_is(options, OPTION_INFORMATION, "observed"))
+        return FAIL(ctx, LCA_ERROR_ARGUMENT,
+                    "with covariates all standard errors are robust, so the option information "
+                    "cannot be observed");
+    TRY(options_copy(ctx, options, &robust));
+    TRY(options_set(ctx, robust, OPTION_INFORMATION, "robust"));
+    TRY(fit_from(ctx, step_one, robust, true, result, &reordered));
     if (reordered == NULL)
         return LCA_OK;
     TRY(measurement_of_model(ctx, step_one->rows.data, reordered, options, NULL, &again));
-    return fit_from(ctx, again, options, false, result, NULL);
+    return fit_from(ctx, again, robust, false, result, NULL);
 }

@@ -11,6 +11,8 @@
 enum { POOLED, INVARIANT, FREE, MODELS };
 static const char *const MODEL_NAMES[MODELS] = {"pooled", "invariant", "free"};
 
+static const double TEST_LEVEL = 0.05;
+
 typedef struct model_sum {
     double loglik, parameters;
     double coordinates, design_trace; /* the trace of the inverse information times B */
@@ -109,7 +111,7 @@ static lca_status add_tables(lca_context *ctx, const comparison *c, const measur
     const bool all = group == NO_LEVEL;
     const char *key[] = {MODEL_NAMES[all ? INVARIANT : FREE], all ? NULL : c->groups.label[group]};
     if (errors.of.singular)
-        result_warn(c->result, "group-not-identified",
+        result_warn(c->result, "not-identified",
                     "The %s model is not identified by the data of %s, and has no standard errors "
                     "there. The tests between the groups are then only rough.",
                     key[0], all ? "the groups" : key[1]);
@@ -169,6 +171,11 @@ static lca_status add_free_group(lca_context *ctx, comparison *c, const measurem
     TRY(measurement_vary(ctx, pooled, &rows, items->classes, &me));
     TRY(require_answers(ctx, c, me, pooled->d.x, group));
     TRY(search_from(ctx, c, start, me));
+    if (items->classes > 1 && me->model->record.starts > 1 && me->model->record.replicated < 2)
+        result_warn(c->result, "not-replicated",
+                    "Only 1 start reached the best fit within the group '%s', so the test of "
+                    "invariance may understate the differences. Use more starts.",
+                    c->groups.label[group]);
     TRY(match_classes(ctx, items, me->model, order));
     TRY(model_pick_classes(ctx, me->model, order, items->classes, &aligned));
     TRY(model_finish(ctx, aligned));
@@ -181,8 +188,8 @@ static lca_status add_free_group(lca_context *ctx, comparison *c, const measurem
 }
 
 /* Under a sampling design the ratio is divided by the mean design effect of the added parameters
- * (Rao and Scott's first-order correction). */
-static void add_test(const comparison *c, const char *name, size_t larger, bool design) {
+ * (Rao and Scott's first-order correction). Gives the p-value. */
+static double add_test(const comparison *c, const char *name, size_t larger, bool design) {
     const model_sum *wide = &c->sum[larger], *held = &c->sum[larger - 1];
     const double df = wide->parameters - held->parameters;
     const double scale =
@@ -190,35 +197,46 @@ static void add_test(const comparison *c, const char *name, size_t larger, bool 
                : 1;
     const bool valid = scale > 0 && isfinite(scale) && !wide->unsound && !held->unsound;
     const double statistic = valid ? fmax(0, 2 * (wide->loglik - held->loglik)) / scale : NAN;
+    const double p = df > 0 ? chi_square_above(statistic, df) : NAN;
     lca_table *table = result_table(c->result, "tests", "test:t,statistic,df:i,p,scale");
     table_text(table, name);
-    table_numbers(table,
-                  (const double[]){statistic, df, df > 0 ? chi_square_above(statistic, df) : NAN,
-                                   valid ? scale : NAN},
-                  4);
+    table_numbers(table, (const double[]){statistic, df, p, valid ? scale : NAN}, 4);
     if (!valid && df > 0)
-        result_warn(c->result, "no-group-test",
+        result_warn(c->result, "no-test",
                     "There is no test of %s: one of its models is not identified or did not "
                     "converge, or the design effect could not be estimated.",
                     name);
+    return p;
+}
+
+/* A large sample rejects over trifles, so the message says whether BIC agrees. */
+static void warn_not_invariant(const comparison *c, bool bic_agrees) {
+    result_warn(c->result, "not-invariant",
+                "The test rejects that the classes are the same in all groups of '%s'%s. The "
+                "groups' class shares are then not of the same classes; compare the table "
+                "group_profiles between the groups.",
+                c->groups.name, bic_agrees ? ", and so does BIC" : ", though BIC does not");
 }
 
 static void add_comparison(const comparison *c, const sample *rows) {
+    double bic[MODELS];
     lca_table *table =
         result_table(c->result, "group_fit", "model:t,n,parameters:i,loglik," CRITERION_COLUMNS);
     for (size_t i = 0; i < MODELS; i++) {
         double criteria[CRITERIA];
         information_criteria(c->sum[i].loglik, c->sum[i].parameters, rows->size, criteria);
+        bic[i] = criteria[BIC];
         table_text(table, MODEL_NAMES[i]);
         table_numbers(table, (const double[]){rows->size, c->sum[i].parameters, c->sum[i].loglik},
                       3);
         table_numbers(table, criteria, CRITERIA);
     }
     add_test(c, "equal shares", INVARIANT, has_design(rows));
-    add_test(c, "invariance", FREE, has_design(rows));
+    if (add_test(c, "invariance", FREE, has_design(rows)) < TEST_LEVEL)
+        warn_not_invariant(c, bic[FREE] < bic[INVARIANT]);
     result_setting(c->result, "group", "%s", c->groups.name);
     if (has_design(rows))
-        result_note(c->result, "scaled-tests",
+        result_note(c->result, "design-tests",
                     "With sampling weights or clusters, the likelihood ratios between groups are "
                     "divided by their design effects. The criteria do not allow for the design.");
 }
@@ -261,7 +279,7 @@ lca_status report_groups(lca_context *ctx, const measurement *me, const lca_opti
     sample rows;
     TRY(select_rows(ctx, &scratch, &me->rows, &c.groups, NO_LEVEL, &rows));
     TRY(measurement_refit(ctx, me, &rows, &pooled));
-    result_note(result, "no-group",
+    result_note(result, "rows-left-out",
                 "The groups are compared without the %.0f people whose '%s' is missing.",
                 me->rows.size - rows.size, name);
     return compare(ctx, &c, pooled);

@@ -205,7 +205,7 @@ static lca_status pool(lca_context *ctx, const imputed_sets *sets, lca_result *n
             result_setting(notes, "missing_information", "%.3f", most_missing);
     }
     result_setting(notes, "imputations", "%zu", sets->count);
-    result_note(notes, "pooled",
+    result_note(notes, "imputed",
                 "The estimates are pooled over %zu imputed sets. The weights, balance and overlap "
                 "shown are those of the first.",
                 sets->count);
@@ -246,7 +246,7 @@ static lca_status prepare_users(lca_context *ctx, arena *memory, imputed_sets *s
                     "'%s' must give every row the number of its imputed set, from 1 to at least 2",
                     name);
     if (sets->first_level > 0)
-        result_note(notes, "original-set",
+        result_note(notes, "imputed",
                     "Set 0 is taken to be the data before imputation, and is not used.");
     RELEASED lca_data *first = NULL;
     TRY(take_set(ctx, sets, 0, &first));

@@ -51,12 +51,12 @@ static lca_status report_with_errors(lca_context *ctx, const measurement *me,
     result_copy_table(result, lca_result_table(me->model->result, "diagnostics"));
     sample_report(&me->rows, result);
     if (me->external)
-        result_note(result, "items-held",
+        result_note(result, "external-model",
                     "The model comes from other data. The fit statistics describe these rows, and "
                     "count only the class shares as parameters; the items are taken as known.");
     if (count_infinite_effects(me->model) > 0)
         result_note(
-            result, "infinite-effects",
+            result, "infinite-coefficient",
             "In the %zu-class model, some classes hardly overlap on an ordinal item, so that class "
             "effects (%zu in all) are infinite and left empty. Standard errors take "
             "probabilities of 0 as known; the option prior keeps estimates off the boundary.",

@@ -7,6 +7,10 @@
  * under a single error matrix. Below this, the bias is then under a tenth of a point. */
 #define NEGLIGIBLE_GAPS 0.01
 
+/* With fewer effective people for each class, the weighted one-step model's 95% interval covered
+ * down to 88% in the design of Clouth et al. */
+#define FEWEST_FOR_ONE_STEP 100
+
 static bool lacks_answer(const indicators *items, size_t j, size_t row) {
     const coded_column *coded = &items->coded[j];
     return items->item[j].kind == ITEM_CONTINUOUS
@@ -97,7 +101,7 @@ static void explain_gaps(const method_choice *choice, bool has_arms, lca_result 
                     first->source == BY_FIXED_ITEMS ? "the two-step estimator is used"
                                                     : "each arm has its own error matrix");
     else if (first->source == BY_FIXED_ITEMS)
-        result_note(notes, "gaps",
+        result_note(notes, "unequal-gaps",
                     "Some answers are missing, so one error matrix does not hold for everyone. The "
                     "two-step estimator, which needs none, is used.");
     else if (uses_errors(first))
@@ -106,6 +110,20 @@ static void explain_gaps(const method_choice *choice, bool has_arms, lca_result 
             "The method %s takes one error matrix for everyone. It is biased as far as the missing "
             "answers go with %s; the method two-step is not.",
             first->name, has_arms ? "the treatment, and here they do" : "the other variables");
+}
+
+static void diagnose_one_step(const method_choice *choice, size_t classes,
+                              const propensity *weights, lca_result *notes) {
+    for (size_t i = 0; i < choice->count; i++) {
+        const double size =
+            choice->how[i]->id == METHOD_ONE_STEP ? propensity_effective_size(weights) : NAN;
+        if (size < FEWEST_FOR_ONE_STEP * (double)classes)
+            result_warn(notes, "few-units",
+                        "The method one-step estimates the items under weights that leave an "
+                        "effective size of %.0f, so its intervals can be too narrow. Those of the "
+                        "method ml hold their level better.",
+                        size);
+    }
 }
 
 lca_status choose_methods(lca_context *ctx, question_kind kind, const classification *classes,
@@ -129,5 +147,7 @@ lca_status choose_methods(lca_context *ctx, question_kind kind, const classifica
         TRY(add_named(ctx, &s, text_next(&rest, ','), out));
     if (s.unequal_gaps)
         explain_gaps(out, weights != NULL, notes);
+    if (weights != NULL)
+        diagnose_one_step(out, classes->classes, weights, notes);
     return LCA_OK;
 }

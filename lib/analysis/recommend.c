@@ -152,7 +152,7 @@ static lca_status diagnose(lca_context *ctx, const selection *s, size_t recommen
                                    : "");
     if (recommended < s->last && is_sound(s, recommended + 1) &&
         is_unreplicated(s, recommended + 1))
-        result_warn(result, "rival-not-replicated",
+        result_warn(result, "not-replicated",
                     "The best %zu-class fit was reached only once, and a better one could change "
                     "the recommendation. Use more starts.",
                     recommended + 1);
@@ -161,14 +161,14 @@ static lca_status diagnose(lca_context *ctx, const selection *s, size_t recommen
                     "The smallest class of the recommended model holds %.1f%% of the sample, about "
                     "%.0f people. Check that it is meaningful.",
                     100 * smallest, smallest * s->fitted[recommended]->rows.size);
-    TRY(note_models(ctx, s, recommended, is_unidentified, "others-not-identified",
+    TRY(note_models(ctx, s, recommended, is_unidentified, "passed-over",
                     "the model is not identified, and is passed over", result));
-    TRY(note_models(ctx, s, recommended, has_failed, "others-failed",
+    TRY(note_models(ctx, s, recommended, has_failed, "passed-over",
                     "the fit did not converge or a variance collapsed, and it is passed over",
                     result));
-    TRY(note_models(ctx, s, recommended, is_unreplicated, "others-not-replicated",
+    TRY(note_models(ctx, s, recommended, is_unreplicated, "not-replicated",
                     "only one start reached the best fit, so a better one may exist", result));
-    return note_models(ctx, s, 0, lacks_vlmr, "no-vlmr",
+    return note_models(ctx, s, 0, lacks_vlmr, "no-test",
                        "there is no VLMR or LMR test: the information matrix of that model or the "
                        "one before it is singular or too large",
                        result);

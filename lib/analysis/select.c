@@ -124,7 +124,7 @@ static lca_status run_blrt(lca_context *ctx, const lca_options *options, selecti
     const size_t samples = option_count(options, OPTION_BLRT);
     const char *obstacle = samples > 0 ? blrt_obstacle(s->fitted[s->last]) : NULL;
     if (obstacle != NULL)
-        result_warn(result, "blrt-not-valid", "The bootstrap test was not run: %s.", obstacle);
+        result_warn(result, "no-test", "The bootstrap test was not run: %s.", obstacle);
     s->samples = obstacle == NULL ? samples : 0;
     for (size_t classes = first_tested(s); s->samples > 0 && classes <= s->last; classes++) {
         blrt_test *test = &s->blrt[classes];
@@ -132,7 +132,7 @@ static lca_status run_blrt(lca_context *ctx, const lca_options *options, selecti
                      samples, test));
         if (test->failed > 0)
             (20 * test->failed > samples ? result_warn : result_note)(
-                result, "blrt-failures",
+                result, "failed-samples",
                 "In the bootstrap test of %zu classes, %zu of %zu samples could not be fitted, and "
                 "do not count.",
                 classes, test->failed, samples);

@@ -178,7 +178,7 @@ static void describe(const population *p, const lca_options *options, double eff
     if (p->design == DESIGN_CLOUTH)
         result_setting(result, "confounding", "%.15g", confounding);
     if (p->design == DESIGN_PROSTATE)
-        result_note(result, "invented",
+        result_note(result, "invented-data",
                     "These data have the shape of the prostate cancer study of Clouth et al. "
                     "(2022), but their parameters are invented. They say nothing about patients.");
     if (option_wants(options, "truth", true))

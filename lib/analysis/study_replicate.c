@@ -78,7 +78,7 @@ static lca_status analyse(lca_context *ctx, const replicate *r, text_list method
         lca_analysis_run(ctx, outcome ? "outcome" : "effect", r->data, r->options, &result);
     *failed = status == LCA_ERROR_DATA || status == LCA_ERROR_NUMERIC;
     if (*failed && r->notes != NULL && !several)
-        result_note(r->notes, "first-failure", "In the first sample with a failure, %s said: %s.",
+        result_note(r->notes, "failed-samples", "In the first sample with a failure, %s said: %s.",
                     method, lca_context_message(ctx));
     if (!*failed) {
         TRY(status);

@@ -197,7 +197,7 @@ lca_status study_summarise(lca_context *ctx, const lca_data *replicates, lca_res
     }
     if (worst > 0)
         (worst > 0.05 ? result_warn : result_note)(
-            result, "failures",
+            result, "failed-samples",
             "A method gave no estimate or no interval in up to %.3g%% of a condition's samples. "
             "Its bias and coverage describe the other samples only.",
             100 * worst);

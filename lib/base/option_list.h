@@ -101,7 +101,7 @@ typedef enum option_scope {
     X(CONFIDENCE, "confidence", TYPE_NUMBER, "0.95", "0.5..0.9999",                                \
       IN_FIT | IN_SELECT | IN_STEP_THREE | IN_STUDY, "The level of the intervals.")                \
     X(INFORMATION, "information", TYPE_CHOICE, "auto", "auto|observed|robust", IN_FIT | IN_SELECT, \
-      "Standard errors of the model. auto: robust with sampling weights or clusters.")             \
+      "Standard errors of the model. auto: robust with sampling weights, clusters or covariates.") \
     X(LINK, "link", TYPE_CHOICE, "logit", "logit|probit", IN_PROPENSITY,                           \
       "The link of the propensity model.")                                                         \
     X(SCORES, "scores", TYPE_COLUMNS, NULL, NULL, IN_PROPENSITY,                                   \

@@ -35,15 +35,19 @@ static lca_status diagnose(lca_context *ctx, const classification *c, lca_result
     TRY(matrix_clone(ctx, &scratch, c->errors, &copy));
     TRY(singular_values(ctx, copy, singular));
     const measurement *one = c->step_one;
-    const double entropy = one != NULL && !one->external ? one->model->record.entropy : NAN;
+    double entropy = one != NULL ? one->model->record.entropy : NAN;
+    if (one != NULL && one->external) {
+        TRY(posterior_entropy(ctx, &one->d, &entropy));
+        entropy = relative_entropy(entropy, one->m.size, c->classes);
+    }
     if (entropy < 0.3 || singular[c->classes - 1] < 0.1)
-        result_warn(result, "poor-separation",
+        result_warn(result, "indistinct-classes",
                     "The items barely tell the classes apart: the classification-error matrix is "
                     "nearly singular (smallest singular value %.2g). Estimates that relate the "
                     "classes to other variables are unstable. Use better items or fewer classes.",
                     singular[c->classes - 1]);
     else if (entropy < 0.5)
-        result_note(result, "weak-separation",
+        result_note(result, "indistinct-classes",
                     "The classes overlap much (entropy %.2f). In small samples, their relations to "
                     "other variables then tend to be underestimated.",
                     entropy);

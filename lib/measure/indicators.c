@@ -80,9 +80,9 @@ static lca_status read_categorical(lca_context *ctx, arena *memory, const sample
         TRY(factor_read_as_given(ctx, memory, sample_source(rows), it->name, "item", &as_given));
     if (it->kind == ITEM_ORDINAL && !f.ranked && f.levels > 2)
         return FAIL(ctx, LCA_ERROR_DATA,
-                    "the order of the levels of ordinal item '%s' ('%s', '%s', ...) is not known; "
+                    "the order of the levels of ordinal item '%s' is not known; "
                     "list them from lowest to highest in the option levels",
-                    it->name, f.label[0], f.label[1]);
+                    it->name);
     it->levels = f.levels;
     it->label = f.label;
     it->value = f.value;
@@ -161,6 +161,14 @@ lca_status indicators_read(lca_context *ctx, arena *memory, sample *rows, const 
     return LCA_OK;
 }
 
+/* A column of many strange values, a long text or a long number may identify a patient. */
+static bool may_quote(const factor *f, size_t level, const item *it) {
+    size_t digits = 0, length = 0;
+    for (const char *c = f->label[level]; *c != '\0'; c++, length++)
+        digits += *c >= '0' && *c <= '9';
+    return f->levels <= it->levels + 3 && length <= 30 && digits <= 4;
+}
+
 static lca_status match_levels(lca_context *ctx, arena *memory, sample *rows, const item *it,
                                lca_result *notes, coded_column *out) {
     factor f;
@@ -177,14 +185,14 @@ static lca_status match_levels(lca_context *ctx, arena *memory, sample *rows, co
                 out->level_of[code] = level >= 0 ? (uint8_t)level : NO_LEVEL;
         if (level >= 0)
             continue;
+        const char *shown = may_quote(&f, r, it) ? f.label[r] : "(not shown)";
         if (notes == NULL)
-            return FAIL(ctx, LCA_ERROR_DATA,
-                        "item '%s' has the level '%.40s', which the model lacks", it->name,
-                        f.label[r]);
+            return FAIL(ctx, LCA_ERROR_DATA, "item '%s' has the level '%s', which the model lacks",
+                        it->name, shown);
         result_warn(notes, "unseen-level",
-                    "Item '%s' has the level '%.40s', which the model lacks. Rows with it are not "
+                    "Item '%s' has the level '%s', which the model lacks. Rows with it are not "
                     "scored; list it as a missing code to score them from their other items.",
-                    it->name, f.label[r]);
+                    it->name, shown);
         for (size_t row = 0; row < rows->rows; row++)
             if (factor_level(&f, row) == r)
                 sample_leave_out(rows, row, UNSEEN_LEVEL);

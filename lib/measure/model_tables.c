@@ -91,7 +91,7 @@ static void diagnose_search(const lca_model *model, lca_result *result) {
                     r->discarded, r->starts, classes);
     if (r->with_covariates)
         result_note(
-            result, "measurement-part",
+            result, "covariates-not-saved",
             "The model was fitted with covariates, which enter that fit's own posteriors. Once "
             "saved, it keeps the items and the average class shares, and scores rows from their "
             "items alone.");
@@ -111,7 +111,7 @@ static void diagnose_estimates(const lca_model *model, lca_result *result) {
             at_zero += model->item[j].kind == ITEM_NOMINAL &&
                        model->probability[j].at[i] < BOUNDARY_PROBABILITY;
     if (at_zero > 0)
-        result_note(result, "boundary",
+        result_note(result, "boundary-items",
                     "In the %zu-class model, %zu item %s estimated as 0. Standard errors take such "
                     "values as known; the option prior keeps estimates off the boundary.",
                     model->classes, at_zero, at_zero == 1 ? "probability is" : "probabilities are");

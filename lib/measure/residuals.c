@@ -244,7 +244,7 @@ lca_status report_residuals(lca_context *ctx, const measurement *me, bool named,
     pair_sums s;
     TRY(lay_out(ctx, &scratch, &me->d, &s));
     if (!named && s.width > MOST_UNASKED_SUMS) {
-        result_note(result, "residuals-skipped",
+        result_note(result, "table-skipped",
                     "Bivariate residuals for %zu items would take long, and were skipped. Name the "
                     "table residuals to get them.",
                     s.count);

@@ -30,7 +30,7 @@ static lca_status choose_kind(lca_context *ctx, const measurement *me, const lca
                     "Standard errors from the observed information ignore the sampling weights or "
                     "clusters, and are likely too small.");
     if (clustered && clusters < FEW_CLUSTERS)
-        result_warn(notes, "few-clusters",
+        result_warn(notes, "few-units",
                     "Robust standard errors from only %zu clusters are unreliable.", clusters);
     return LCA_OK;
 }
@@ -43,7 +43,7 @@ lca_status standard_errors_create(lca_context *ctx, arena *memory, const measure
         return LCA_OK; /* the model's own diagnostics say so */
     const size_t parameters = measurement_free_parameters(me);
     if (!named && parameters > MOST_UNASKED_PARAMETERS) {
-        result_note(notes, "errors-skipped",
+        result_note(notes, "table-skipped",
                     "Standard errors for %zu parameters would take long, and were skipped. Name "
                     "the table shares, profiles or means to get them.",
                     parameters);
@@ -53,7 +53,7 @@ lca_status standard_errors_create(lca_context *ctx, arena *memory, const measure
     TRY(choose_kind(ctx, me, options, notes, &robust, &out->critical));
     TRY(uncertainty_create(ctx, memory, me, &out->of));
     if (out->of.singular) {
-        result_warn(notes, "singular-information",
+        result_warn(notes, "not-identified",
                     "The %zu-class model is not identified by these data: its information matrix "
                     "is singular, so other estimates fit about as well, and there are no standard "
                     "errors. Use fewer classes, or the option prior.",

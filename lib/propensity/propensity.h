@@ -4,6 +4,9 @@
 
 #include "data/design.h"
 
+/* The share of people with a missing value from which its handling can change an answer. */
+#define NOTABLE_MISSING 0.1
+
 typedef enum estimand { ESTIMAND_ATE, ESTIMAND_ATT, ESTIMAND_OVERLAP } estimand;
 
 /* `rows` and `fitted` may share their arrays: take a copy to change either. */
@@ -41,6 +44,9 @@ lca_status propensity_refit(lca_context *ctx, arena *memory, const propensity *o
 /* The population that the estimand averages over, as a weight on a row of any arm: 1 for the ATE,
  * 1 on the treated and 0 on the others for the ATT, and the row's own weight for overlap. */
 double propensity_population_weight(const propensity *p, size_t row);
+
+/* Kish's effective number of people, summed over the arms; NaN where nothing is weighted. */
+double propensity_effective_size(const propensity *p);
 
 /* For data row rows[i], row i of `scores` becomes its score for one unit of weight in `fitted`, and
  * row i of `slopes` the derivative of its log weight. The score is zero for a row left out of

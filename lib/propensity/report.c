@@ -181,13 +181,27 @@ static void diagnose_model(const propensity *p, lca_result *result) {
                     "counterpart. To avoid that, set 'missing-confounders' to impute or drop.",
                     d->chance_terms, d->kept_by_chance);
     if (d->separated > d->kept_by_chance)
-        result_note(result, "separation",
+        result_note(result, "no-counterpart",
                     "Separation by %s leaves n = %.10g without a counterpart. They are outside the "
                     "population that the effect is for, and carry no weight.",
                     d->separating_terms, d->separated - d->kept_by_chance);
     if (d->capped > 0)
         result_note(result, "truncated", "Truncation lowered the weights of n = %.10g to %.4g.",
                     d->capped, d->cap);
+}
+
+/* An indicator balances the arms on being missing, not on the values that are. */
+static void diagnose_gaps(const propensity *p, lca_result *result) {
+    const design *d = &p->confounders;
+    const predictor *worst = d->predictor;
+    for (const predictor *x = d->predictor; x < d->predictor + d->predictors; x++)
+        worst = x->missing > worst->missing ? x : worst;
+    if (worst->missing > NOTABLE_MISSING * p->fitted.size)
+        result_warn(result, "missing-predictor",
+                    "The confounder '%s' is missing for %.0f%% of the people, and among them is "
+                    "not adjusted for. If it bore on their treatment, set 'missing-confounders' "
+                    "to impute.",
+                    worst->name, 100 * worst->missing / p->fitted.size);
 }
 
 static const char *weighting_phrase(const propensity *p) {
@@ -232,6 +246,8 @@ lca_status propensity_report(lca_context *ctx, const propensity *p, const lca_op
     report_settings(p, result);
     design_report(&p->confounders, "confounder", result);
     diagnose_model(p, result);
+    if (p->details->plan.origin == FROM_MODEL && p->confounders.predictors > 0)
+        diagnose_gaps(p, result);
     diagnose_overlap(p, &o, result);
     if (p->details->plan.origin != UNWEIGHTED)
         diagnose_weights(p, &o, result);

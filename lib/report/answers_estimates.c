@@ -32,25 +32,43 @@ static const char *directed_interval(source *s, double lower, double upper, numb
 
 typedef const char *finding_words(source *s, view rows, size_t i);
 
-/* Of many estimates, those whose direction is settled are spelt out, and the rest are counted. */
+/* Differences share a unit. Coefficients do not, so they count by their evidence. */
+static double prominence(view rows, size_t i) {
+    const double size = fabs(view_number(rows, i, "estimate"));
+    return said(view_text(rows, i, "term")) ? size / view_number(rows, i, "se") : size;
+}
+
+static bool is_prominent(view rows, size_t i) {
+    const double own = prominence(rows, i);
+    size_t ahead = 0;
+    for (size_t j = 0; j < rows.count && ahead < MOST_FINDINGS; j++) {
+        const double other = prominence(rows, j);
+        ahead += (other > own || (other == own && j < i)) && evidence_of(rows, j) == SETTLED;
+    }
+    return ahead < MOST_FINDINGS;
+}
+
+/* Of many estimates, the most prominent whose direction is settled are spelt out, and the rest are
+ * counted. */
 static void add_findings(document *d, view rows, finding_words *words) {
     source *s = d->s;
-    size_t untold[SETTLED + 1] = {0}, told = 0;
+    size_t untold[SETTLED + 1] = {0};
     for (size_t i = 0; i < rows.count; i++)
         if (rows.count <= MOST_FINDINGS ||
-            (evidence_of(rows, i) == SETTLED && told++ < MOST_FINDINGS))
+            (evidence_of(rows, i) == SETTLED && is_prominent(rows, i)))
             document_add(d, BLOCK_FINDING, words(s, rows, i));
         else
             untold[evidence_of(rows, i)]++;
-    static const char *const kinds[] = {"the uncertainty is unknown", "the direction is uncertain",
-                                        "the direction is clear too: see the table"};
+    static const char *const kinds[] = {
+        "the uncertainty is unknown", "the direction is uncertain",
+        "the direction is clear too, but they stand out less: see the table"};
     for (size_t e = SETTLED + 1; e-- > 0;)
         if (untold[e] > 0)
             document_add(d, BLOCK_FINDING,
                          phrase(s, "For %s %zu estimates, %s.",
                                 untold[e] < rows.count ? phrase(s, "%zu of the", untold[e]) : "all",
                                 rows.count, kinds[e]));
-    if (told > 0)
+    if (rows.count > MOST_FINDINGS && untold[UNKNOWN] + untold[UNSETTLED] < rows.count)
         document_add(d, BLOCK_ANSWER,
                      "The intervals do not allow for the number of estimates, so some may stand "
                      "out by chance.");

@@ -12,6 +12,8 @@ static bool is_count(const question *q) {
 static bool mean_is_on_boundary(const targets *t, size_t index) {
     const question *q = t->fit->q;
     const double value = t->value[index];
+    if (q->kind == ASK_REGRESSION)
+        return false; /* an average of logistic shares lies inside */
     if (is_count(q))
         return fabs(value) < BOUNDARY_PROBABILITY * q->response.value.centre;
     return means_are_probabilities(q) && fmin(fabs(value), fabs(1 - value)) < BOUNDARY_PROBABILITY;

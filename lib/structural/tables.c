@@ -112,7 +112,7 @@ void report_comparison(const estimates *e, const char *method_name, lca_result *
 
 static lca_status diagnose_means(lca_context *ctx, const estimates *e, lca_result *result) {
     const question *q = e->q;
-    const char *what = q->kind == ASK_EFFECT        ? "share"
+    const char *what = q->kind != ASK_OUTCOME       ? "share"
                        : means_are_probabilities(q) ? "risk"
                                                     : "mean";
     for (size_t index = 0; index < e->layout.means; index++) {
@@ -155,7 +155,7 @@ static void diagnose_coefficients(const estimates *e, lca_result *result) {
             continue;
         const design *d = &e->q->covariates;
         const size_t at = term + 1 - intercepts;
-        result_warn(result, "separation",
+        result_warn(result, "infinite-coefficient",
                     "The term '%s' has a coefficient with no finite estimate, which is left empty: "
                     "%s is estimated not to occur at some values of the covariates. Merge rare "
                     "levels, or leave a term out.",
@@ -191,11 +191,29 @@ static void diagnose_errors(const estimates *e, lca_result *result) {
                     "positive. With the bias correction, more resamples may help.");
 }
 
+/* Trimming and matching have diagnostics of their own, and a row without answers has no class. */
+static void diagnose_rows(const sample *rows, lca_result *result) {
+    double lost = 0;
+    if (rows->frequency == NULL && rows->size == (double)rows->rows)
+        return;
+    for (size_t row = 0; row < rows->rows; row++) {
+        const exclusion why = rows->left_out[row];
+        if (why == NO_TREATMENT || why == NO_CONFOUNDER || why == NO_COVARIATE || why == NO_OUTCOME)
+            lost += sample_frequency(rows, row);
+    }
+    if (lost > NOTABLE_MISSING * (lost + rows->size))
+        result_warn(result, "rows-left-out",
+                    "For lack of a treatment, confounder, covariate or outcome, n = %.10g are left "
+                    "out beside the %.10g used. If they differ from the rest, the estimates are "
+                    "biased, even in a trial.",
+                    lost, rows->size);
+}
+
 lca_status report_step_three(lca_context *ctx, const estimates *e, const lca_options *options,
                              lca_result *result) {
     const bool of_outcome = e->q->kind == ASK_OUTCOME;
     const char *means = of_outcome ? "outcomes" : "arm_shares";
-    if (e->layout.means > 0 && option_wants(options, means, true)) {
+    if (e->q->kind != ASK_REGRESSION && option_wants(options, means, true)) {
         lca_table *table = result_table(result, means,
                                         of_outcome ? "class:i,arm:t,level:t,estimate,se,lower,upper"
                                                    : "class:i,arm:t,estimate,se,lower,upper");
@@ -207,6 +225,7 @@ lca_status report_step_three(lca_context *ctx, const estimates *e, const lca_opt
     TRY(diagnose_means(ctx, e, result));
     diagnose_coefficients(e, result);
     diagnose_errors(e, result);
+    diagnose_rows(&e->q->rows, result);
     static const char *const others[] = {"tests", "coefficients", "contrasts", "interaction"};
     for (size_t i = 0; i < sizeof others / sizeof *others; i++)
         if (option_wants(options, others[i], true))

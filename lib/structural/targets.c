@@ -4,11 +4,14 @@
 #include "structural/averages.h"
 #include "structural/boundary.h"
 
-static target_layout layout_of(const question *q, size_t classes, bool with_logits) {
+static target_layout layout_of(const question *q, size_t classes, const method *how) {
+    /* The doubly robust estimator's regression need not be right, so its logits mean nothing. */
+    const bool with_logits = how == NULL || how->id != METHOD_DOUBLY_ROBUST;
+    const bool with_means = q->kind != ASK_REGRESSION || (how != NULL && how->redefines);
     const bool nominal = q->kind == ASK_OUTCOME && q->response.kind == OUTCOME_NOMINAL;
     target_layout l = {
         .classes = classes, .arms = q->arms, .levels = nominal ? q->response.levels.levels : 1};
-    l.means = q->kind == ASK_REGRESSION ? 0 : classes * l.arms * l.levels;
+    l.means = with_means ? classes * l.arms * l.levels : 0;
     if (is_adjusted(q) && q->kind == ASK_OUTCOME) {
         l.coefficient_rows = nominal ? l.levels - 1 : 1;
         l.terms = classes * l.arms + q->covariates.columns - 1;
@@ -21,7 +24,7 @@ static target_layout layout_of(const question *q, size_t classes, bool with_logi
 }
 
 lca_status check_estimate_count(lca_context *ctx, const question *q, size_t classes) {
-    const size_t count = layout_of(q, classes, true).count;
+    const size_t count = layout_of(q, classes, NULL).count;
     if (count <= MOST_ESTIMATES)
         return LCA_OK;
     return FAIL(ctx, LCA_ERROR_LIMIT,
@@ -110,9 +113,7 @@ static lca_status take_coefficients(lca_context *ctx, targets *t, double *own) {
 }
 
 lca_status targets_create(lca_context *ctx, arena *memory, const structure *fit, targets *out) {
-    /* The doubly robust estimator's regression need not be right, so its logits mean nothing. */
-    const bool with_logits = fit->how->id != METHOD_DOUBLY_ROBUST;
-    *out = (targets){.layout = layout_of(fit->q, fit->m.classes, with_logits), .fit = fit};
+    *out = (targets){.layout = layout_of(fit->q, fit->m.classes, fit->how), .fit = fit};
     SCRATCH(scratch);
     double *own = NULL;
     TRY(coordinates_create(ctx, memory, &fit->m, fit->x, &out->at));

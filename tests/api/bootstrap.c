@@ -87,7 +87,7 @@ TEST(failed_resamples_are_counted) {
         people_column(&p, "z")[row] = row < 2;
     lca_result *r = run_people(&p, CLOUTH_EFFECT RESAMPLED "confounders -");
     assert_near(strtod(setting_of(r, "failed_resamples"), NULL), 27, 14);
-    assert_true(has_diagnostic(r, "failed-resamples", "of 200"));
+    assert_true(has_diagnostic(r, "failed-samples", "of 200"));
     lca_result_free(r);
     people_free(&p);
 }

@@ -134,14 +134,14 @@ TEST(frequencies_are_repeated_rows_and_weights_have_no_scale) {
     }
     assert_near(CELL(counted, "fit", "blrt_p", 1), 0.05, 1e-12);
     assert_true(isnan(CELL(light, "fit", "blrt_p", 1)) && CELL(light, "fit", "vlmr_p", 1) < 0.001);
-    assert_true(mentions(light, "diagnostics", "blrt-not-valid"));
+    assert_true(mentions(light, "diagnostics", "no-test"));
 }
 
 TEST(failed_bootstrap_samples_are_counted) {
     DATA data = cohort(300, false);
     RESULT r = SELECT(data, "items", "a:f", "classes", "3", "blrt", "20", "iterations", "3");
     assert_true(CELL(r, "fit", "blrt_failed", 0) > 0);
-    assert_true(mentions(r, "diagnostics", "blrt-failures"));
+    assert_true(mentions(r, "diagnostics", "failed-samples"));
 }
 
 TEST(groups_differ_in_shares_alone) {
@@ -226,7 +226,7 @@ TEST(two_thousand_items) {
     RESULT r =
         FIT(data, "items", "y0:y1999", "classes", "2", "starts", "3", "tables", "usual,posterior");
     assert_true(isfinite(CELL(r, "fit", "loglik", 0)) &&
-                mentions(r, "diagnostics", "errors-skipped"));
+                mentions(r, "diagnostics", "table-skipped"));
     assert_near(CELL(r, "posterior", "p1", 0) + CELL(r, "posterior", "p2", 0), 1, 1e-12);
 }
 

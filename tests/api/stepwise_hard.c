@@ -158,14 +158,14 @@ TEST(an_infinite_coefficient_is_named_and_left_empty) {
     for (size_t i = 0; i < COUNT(ways); i++) {
         lca_result *r = run_people(&p, REGRESS "flag,x %s", ways[i]);
         const size_t k = fitted_class(r, 1), rows = 3 * (k > 0 ? k - 1 : 0);
-        assert_true(has_diagnostic(r, "separation", "'flag'"));
+        assert_true(has_diagnostic(r, "infinite-coefficient", "'flag'"));
         assert_true(isnan(cell_of(r, "coefficients", "estimate", rows + 1)));
         assert_true(isnan(cell_of(r, "coefficients", "p", rows + 1)));
         assert_near(cell_of(r, "coefficients", "se", rows + 2), 0.11, 0.05);
         lca_result_free(r);
     }
     lca_result *r = run_people(&p, REGRESS "truth");
-    assert_true(has_diagnostic(r, "separation", "'truth'") ||
+    assert_true(has_diagnostic(r, "infinite-coefficient", "'truth'") ||
                 has_diagnostic(r, "not-converged", ""));
     assert_true(isnan(cell_of(r, "coefficients", "se", 1)));
     lca_result_free(r);
@@ -394,7 +394,7 @@ TEST(items_that_barely_tell_the_classes_apart) {
         lca_result *r = run_people(&p, "%s classes 2 method all starts 4",
                                    seed % 2 ? CLOUTH_EFFECT : CLOUTH_OUTCOME "event");
         if (cell_of(r, "fit", "entropy", 0) < 0.3) {
-            assert_true(has_diagnostic(r, "poor-separation", ""));
+            assert_true(has_diagnostic(r, "indistinct-classes", ""));
             warned++;
         }
         for (size_t row = 0; row < rows_of(r, "comparison"); row++) {

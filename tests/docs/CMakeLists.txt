@@ -7,6 +7,7 @@ add_test(NAME docs_options COMMAND bash -o pipefail -c
 find_program(LCA_PYTHON python3 REQUIRED)
 set(manual ${LCA_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/manual.py)
 add_test(NAME docs_links COMMAND ${manual} links)
+add_test(NAME docs_diagnostics COMMAND ${manual} diagnostics)
 if(TARGET lca_command)
   list(TRANSFORM LCA_SANITIZE PREPEND -fsanitize= OUTPUT_VARIABLE sanitize)
   add_test(NAME docs_snippets COMMAND ${manual} snippets $<TARGET_FILE_DIR:lca_command>

@@ -1,6 +1,7 @@
 """Holds the manual to the product.
 
     manual.py links
+    manual.py diagnostics
     manual.py snippets COMMAND_FOLDER COMPILER [FLAGS...]
 
 Each page's blocks run in order, in an empty folder of its own:
@@ -16,13 +17,16 @@ import re
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
 FENCE = re.compile(r"^```([^\n]*)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
 CALLS_LCA = re.compile(r"(^|[|;&(])\s*(build/)?lca\s", re.MULTILINE)
+DIAGNOSTIC = re.compile(
+    r'(result_warn : result_note\)|result_warn|result_note|note_models)\([^";{]*"([a-z-]+)",'
+)
 SHORT_STUDIES = """
 lca() {
     [[ $1 != study || $* =~ --(replicates|merge) ]] || set -- "$@" --replicates 2
@@ -57,6 +61,21 @@ def link_faults() -> Iterator[str]:
     for page in ROOT.glob("docs/*.md"):
         if f"docs/{page.name}" not in listed:
             yield f"README.md does not list {page.name}"
+
+
+def diagnostic_faults() -> Iterator[str]:
+    """The page lists the library's codes and no others, each with the levels that it can have."""
+    given: dict[str, set[str]] = {}
+    for source in ROOT.glob("lib/**/*.c"):
+        for call, code in DIAGNOSTIC.findall(source.read_text(encoding="utf-8")):
+            levels = given.setdefault(code, set())
+            levels.update(level for level in ("warning", "note") if level[:4] in call)
+    page = (ROOT / "docs/diagnostics.md").read_text(encoding="utf-8")
+    rows = re.findall(r"^\| `([a-z-]+)` \| ([a-z, ]+) \|", page, re.MULTILINE)
+    listed = {code: set(levels.split(", ")) for code, levels in rows}
+    for code in sorted(given.keys() | listed.keys()):
+        if given.get(code) != listed.get(code):
+            yield f"{code}: lib/ has {given.get(code)}, and diagnostics.md {listed.get(code)}"
 
 
 def run(command: list[str], folder: str) -> str:
@@ -110,5 +129,9 @@ def snippet_faults(command_folder: str, *compiler: str) -> Iterator[str]:
 
 
 if __name__ == "__main__":
-    check = {"links": link_faults, "snippets": snippet_faults}[sys.argv[1]]
-    sys.exit("\n".join(check(*sys.argv[2:])) or None)
+    checks: dict[str, Callable[..., Iterator[str]]] = {
+        "links": link_faults,
+        "diagnostics": diagnostic_faults,
+        "snippets": snippet_faults,
+    }
+    sys.exit("\n".join(checks[sys.argv[1]](*sys.argv[2:])) or None)

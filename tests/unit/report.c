@@ -136,6 +136,18 @@ TEST(findings_claim_no_more_than_their_intervals) {
     assert_says(page, "0.00500    0.00100        0.131                0.038");
 }
 
+TEST(the_largest_of_many_findings_are_spelt_out) {
+    RELEASED lca_result *effect = result_of("effect", NULL, 0);
+    lca_table *table = result_table(effect, "effects", "class:i," ESTIMATE);
+    for (int k = 1; k <= 12; k++)
+        table_numbers(table, (const double[]){k, k / -100.0, 0.001, k / -90.0, k / -110.0}, 5);
+    const char *page = rendered(effect, "html", NULL);
+    assert_says(page, "Class 12: an estimated 12.0 points lower");
+    assert_says(page, "Class 5: an estimated 5.0 points lower");
+    assert_null(strstr(page, "Class 4: an"));
+    assert_says(page, "For 4 of the 12 estimates, the direction is clear too");
+}
+
 TEST(the_methods_follow_the_settings) {
     RELEASED lca_result *result = result_of("effect", tables, COUNT(tables));
     result_setting(result, "method", "ml");
@@ -215,6 +227,7 @@ int main(void) {
         cmocka_unit_test(json_is_valid_whatever_the_labels),
         cmocka_unit_test(a_wrong_name_lists_the_right_ones),
         cmocka_unit_test(findings_claim_no_more_than_their_intervals),
+        cmocka_unit_test(the_largest_of_many_findings_are_spelt_out),
         cmocka_unit_test(the_methods_follow_the_settings),
         cmocka_unit_test(columns_line_up_by_display_width),
         cmocka_unit_test(any_table_or_column_may_be_absent),
