@@ -19,69 +19,116 @@ static void leave_c_locale(locale_t previous) {
         freelocale(used);
 }
 
+/* Ends at `end`, and returns the start. */
+static char *write_digits(uint64_t value, char *end) {
+    static const char pairs[] = "00010203040506070809101112131415161718192021222324"
+                                "25262728293031323334353637383940414243444546474849"
+                                "50515253545556575859606162636465666768697071727374"
+                                "75767778798081828384858687888990919293949596979899";
+    for (; value >= 100; value /= 100)
+        memcpy(end -= 2, pairs + 2 * (value % 100), 2);
+    memcpy(end - 2, pairs + 2 * value, 2);
+    return end - 1 - (value >= 10);
+}
+
 static void write_integer(int64_t value, char *out) {
-    char reversed[NUMBER_TEXT_SIZE];
-    size_t count = 0;
+    char digits[NUMBER_TEXT_SIZE], *end = digits + sizeof digits;
     if (value < 0)
         *out++ = '-';
-    for (value = llabs(value); count == 0 || value > 0; value /= 10)
-        reversed[count++] = (char)('0' + value % 10);
-    while (count > 0)
-        *out++ = reversed[--count];
+    for (const char *c = write_digits((uint64_t)llabs(value), end); c < end; c++)
+        *out++ = *c;
     *out = '\0';
 }
 
-static __uint128_t power_of(unsigned base, int exponent) {
-    __uint128_t power = 1;
-    for (__uint128_t square = base; exponent > 0; exponent /= 2, square *= square)
-        if (exponent % 2 == 1)
-            power *= square;
+enum { FIVES_BITS = 128 - DBL_MANT_DIG, MOST_FIVES = 22 };
+
+/* The leading FIVES_BITS bits of 5^exponent, to be multiplied by 2^*twos. Up to 5^330, they fall
+ * short by less than one part in 2^70. */
+static __uint128_t power_of_five(int exponent, int *twos) {
+    static const uint64_t powers[MOST_FIVES + 1] = {1,
+                                                    5,
+                                                    25,
+                                                    125,
+                                                    625,
+                                                    3125,
+                                                    15625,
+                                                    78125,
+                                                    390625,
+                                                    1953125,
+                                                    9765625,
+                                                    48828125,
+                                                    244140625,
+                                                    1220703125,
+                                                    6103515625,
+                                                    30517578125,
+                                                    152587890625,
+                                                    762939453125,
+                                                    3814697265625,
+                                                    19073486328125,
+                                                    95367431640625,
+                                                    476837158203125,
+                                                    2384185791015625};
+    __uint128_t power = (__uint128_t)1 << (FIVES_BITS - 1);
+    for (*twos = 1 - FIVES_BITS; exponent > 0; exponent -= MOST_FIVES) {
+        power *= powers[exponent < MOST_FIVES ? exponent : MOST_FIVES];
+        const int excess = 128 - FIVES_BITS - __builtin_clzll((uint64_t)(power >> 64));
+        power >>= excess;
+        *twos += excess;
+    }
     return power;
 }
 
-/* The digits that printf would give at the first precision that reads back, found in exact integer
- * arithmetic, which is several times faster. 0 where 128 bits are too few, and beside a power of
- * ten or two. `*exponent` is the first digit's. */
-static int64_t shortest_digits(double size, int *exponent) {
-    if (size < 1e-15 || size >= 1e14)
+/* The digits that printf would give at the first precision from 15 that reads back, found in
+ * integer arithmetic, which is many times faster. `*exponent` is the first digit's. 0 for a huge or
+ * subnormal number, and for the few where the arithmetic is too coarse to tell. */
+static uint64_t shortest_digits(double size, int *exponent) {
+    if (size < DBL_MIN || size >= 1e14)
         return 0;
-    int twos;
+    int twos, fives_twos;
     const double fraction = frexp(size, &twos);
-    if (fraction == 0.5)
-        return 0;
-    *exponent = (int)floor(log10(size));
-    int tens = DBL_DIG - 1 - *exponent;
-    __uint128_t fives = power_of(5, tens);
-    uint64_t least = (uint64_t)power_of(10, DBL_DIG - 1);
-    for (;; tens++, fives *= 5, least *= 10) {
-        /* size * 10^tens = scaled / 2^shift, and the neighbouring doubles are `fives` away. */
-        const int shift = DBL_MANT_DIG - twos - tens;
-        const __uint128_t scaled = (uint64_t)(fraction * 0x1p53) * fives;
-        const uint64_t below = (uint64_t)(scaled >> shift);
-        const __uint128_t down = scaled - ((__uint128_t)below << shift);
-        const __uint128_t up = ((__uint128_t)1 << shift) - down;
-        if (below < least || below + 1 >= 10 * least)
-            return 0;
-        const bool round_up = up < down || (up == down && below % 2 == 1);
-        if (2 * (round_up ? up : down) < fives)
-            return (int64_t)(below + round_up);
+    const int tens = DBL_DECIMAL_DIG - 1 - (int)floor((twos - 1) * (M_LN2 / M_LN10));
+
+    /* size * 10^tens = scaled / 2^shift has 17 or 18 digits before the point. The next double is
+     * `fives` away, and so is the previous one, or half that from a power of two. */
+    const __uint128_t fives = power_of_five(tens, &fives_twos);
+    const __uint128_t scaled = (uint64_t)(fraction * 0x1p53) * fives, doubt = scaled >> 68;
+    const int shift = DBL_MANT_DIG - twos - tens - fives_twos;
+    const uint64_t whole = (uint64_t)(scaled >> shift);
+    const bool longer = whole >= 100000000000000000U;
+    *exponent = DBL_DECIMAL_DIG - 1 - tens + longer;
+    for (uint64_t step = longer ? 1000 : 100, limit = 1000000000000000U; step > 0;
+         step /= 10, limit *= 10) {
+        const uint64_t below = whole / step;
+        const __uint128_t down = scaled - ((__uint128_t)(below * step) << shift);
+        const __uint128_t up = ((__uint128_t)step << shift) - down;
+        const bool round_up = up < down;
+        const __uint128_t error = round_up ? up : down, other = round_up ? down : up;
+        const __uint128_t allowed = fives >> (!round_up && fraction == 0.5 ? 2 : 1);
+        if (error > allowed + doubt && other - error > 2 * doubt)
+            continue;
+        const bool sure = error + doubt < allowed && other - error > 2 * doubt;
+        return sure && below + round_up < limit ? below + round_up : 0;
     }
+    return 0;
 }
 
-/* As %g lays a number out, for an exponent from -99 to 14. */
-static void write_decimal(int64_t significand, int exponent, char *out) {
-    char digits[NUMBER_TEXT_SIZE];
-    write_integer(significand, digits);
+/* As %g lays a number out, for an exponent up to 14. */
+static void write_decimal(uint64_t significand, int exponent, char *out) {
+    char buffer[NUMBER_TEXT_SIZE], *end = buffer + sizeof buffer;
+    const char *digits = write_digits(significand, end);
     const bool scientific = exponent < -4;
     const int before_point = scientific ? 1 : exponent + 1;
-    int count = (int)strlen(digits);
-    while (count > before_point && digits[count - 1] == '0')
-        count--;
-    for (int i = before_point > 0 ? 0 : before_point - 1; i < count; i++) {
-        if (i == before_point)
+    while (end - digits > before_point && end[-1] == '0')
+        end--;
+    if (before_point > 0) {
+        out = mempcpy(out, digits, (size_t)before_point);
+        digits += before_point;
+        if (digits < end)
             *out++ = '.';
-        *out++ = i < 0 ? '0' : digits[i];
+    } else {
+        out = mempcpy(out, "0.000", (size_t)(2 - before_point));
     }
+    out = mempcpy(out, digits, (size_t)(end - digits));
     *out = '\0';
     if (scientific)
         write_integer(-exponent, stpcpy(out, exponent > -10 ? "e-0" : "e-"));
@@ -105,7 +152,7 @@ void number_to_text(double value, char out[NUMBER_TEXT_SIZE]) {
         write_integer((int64_t)value, out);
     } else {
         int exponent = 0;
-        const int64_t digits = shortest_digits(fabs(value), &exponent);
+        const uint64_t digits = shortest_digits(fabs(value), &exponent);
         out[0] = '-';
         if (digits != 0)
             write_decimal(digits, exponent, out + (value < 0));

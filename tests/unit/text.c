@@ -70,12 +70,14 @@ TEST(a_decimal_comma_changes_nothing) {
 TEST(numbers_agree_with_printf_and_strtod) {
     random_stream stream = random_open(1, RANDOM_SIMULATION, 0);
     for (int i = 0; i < 200000; i++) {
-        const double power = pow(10, (double)random_below(&stream, 34) - 18);
+        const double power = pow(10, i % 3 == 0 ? -(double)random_below(&stream, 290)
+                                                : (double)random_below(&stream, 34) - 18);
         const double kinds[] = {random_normal(&stream) * power,
                                 (double)random_below(&stream, 10000) / power / 1e5,
                                 nextafter(power, i % 8 < 4 ? 0 : INFINITY),
-                                ldexp((double)(random_bits(&stream) >> (11 + i % 50)), -i % 47)};
-        const double value = kinds[i % 4];
+                                ldexp((double)(random_bits(&stream) >> (11 + i % 50)), -i % 47),
+                                ldexp(1, 50 - (int)random_below(&stream, 1072))};
+        const double value = kinds[i % 5];
         char expected[64];
         for (int digits = 15; digits <= 17; digits++) {
             snprintf(expected, sizeof expected, "%.*g", digits, value);
