@@ -216,6 +216,15 @@ TEST(nhefs_has_one_effect_from_csv_stata_and_sas) {
     }
 }
 
+TEST(a_transport_file_ends_with_the_last_row_of_one_table) {
+    const char *const call = "(%s) >odd.xpt; lca fit odd.xpt --items health,site --classes 1";
+    assert_exits(1, "cut short", call, "head -c -80 a.xpt");
+    assert_exits(1, "cut short", call,
+                 "head -c -160 a.xpt | sed 's/\\(OBSV8 .\\{22\\}\\).\\{30\\}/\\1            600    "
+                 "           /'");
+    assert_exits(1, "several tables", call, "cat a.xpt; tail -c +241 a.xpt");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_format_gives_its_numbers_text_and_gaps),
@@ -227,6 +236,7 @@ int main(void) {
         cmocka_unit_test(a_file_that_is_cut_short_is_refused),
         cmocka_unit_test(bfi_has_one_fit_from_csv_and_spss),
         cmocka_unit_test(nhefs_has_one_effect_from_csv_stata_and_sas),
+        cmocka_unit_test(a_transport_file_ends_with_the_last_row_of_one_table),
     };
     return cmocka_run_group_tests(tests, write_files, leave_scratch);
 }

@@ -2,6 +2,7 @@
 
 #include "progress.h"
 #include "read/labelled_column.h"
+#include "read/transport.h"
 #include <readstat.h>
 #include <stdlib.h>
 
@@ -15,7 +16,7 @@ typedef struct archive {
     labelled_column *columns; /* one per name */
     value_label *labels;
     size_t label_count;
-    size_t rows;
+    size_t rows, row_bytes;
     int weight_index; /* -1 if the file names no weight */
 } archive;
 
@@ -31,6 +32,7 @@ static int on_name(int index, readstat_variable_t *variable, const char *label_s
     (void)index, (void)label_set;
     archive *a = user;
     *APPEND(a->names, a->count) = printed("%s", or_empty(readstat_variable_get_name(variable)));
+    a->row_bytes += readstat_variable_get_storage_width(variable);
     return READSTAT_HANDLER_OK;
 }
 
@@ -159,10 +161,6 @@ static void read_values(archive *a) {
 static void check_request(const read_request *request, const input *file) {
     if (file->size == 0)
         die(EXIT_FAILED, "SPSS, Stata and SAS files cannot come through a pipe; name the file");
-    /* A transport file states no row count, but is made of whole records. */
-    enum { XPORT_RECORD = 80 };
-    if (file->format == FORMAT_XPORT && file->size % XPORT_RECORD != 0)
-        die(EXIT_FAILED, "%s is cut short or damaged: it ends inside a record", file->name);
     if (request->delimiter != '\0' || request->decimal != '\0' || request->skip > 0)
         die(EXIT_WRONG_CALL, "--delimiter, --decimal and --skip apply only to text files");
     if (request->catalog != NULL && file->format != FORMAT_SAS7BDAT && file->format != FORMAT_XPORT)
@@ -188,6 +186,8 @@ lca_data *read_labelled(lca_context *ctx, const read_request *request, input *fi
     check_request(request, file);
     archive a = {.request = request, .file = file, .weight_index = -1};
     choose_columns(ctx, &a);
+    if (file->format == FORMAT_XPORT)
+        transport_check(file, a.row_bytes);
     read_values(&a);
     if (a.rows == 0)
         die(EXIT_FAILED, "%s has no rows", file->name);
