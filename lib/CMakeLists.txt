@@ -1,6 +1,6 @@
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LCA_DEPENDENCIES REQUIRED IMPORTED_TARGET openblas jansson sleef)
+pkg_check_modules(LCA_DEPENDENCIES REQUIRED IMPORTED_TARGET openblas jansson libutf8proc sleef)
 find_path(LCA_LAPACK_HEADERS lapack.h HINTS ${LCA_DEPENDENCIES_INCLUDE_DIRS} REQUIRED)
 find_path(LCA_RANDOM123_HEADERS Random123/philox.h REQUIRED)
 

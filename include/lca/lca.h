@@ -106,8 +106,8 @@ LCA_API void lca_data_free(lca_data *data);
 LCA_API lca_status lca_data_add_numbers(lca_context *ctx, lca_data *data, const char *name,
                                         const double *values);
 
-/* NULL, blank, "NA" and "." are missing. Analyses ignore surrounding spaces and letter case, and
- * read the column as numbers if every entry is one. */
+/* NULL, blank, "NA" and "." are missing. Analyses ignore spacing and letter case, and read the
+ * column as numbers if every entry is one (docs/data.md). */
 LCA_API lca_status lca_data_add_text(lca_context *ctx, lca_data *data, const char *name,
                                      const char *const *values);
 

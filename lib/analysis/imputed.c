@@ -63,7 +63,7 @@ static lca_status run_set(lca_context *ctx, const imputed_sets *sets, size_t ind
 static bool same_levels(const factor *a, const factor *b) {
     bool same = a->levels == b->levels;
     for (size_t level = 0; same && level < a->levels; level++)
-        same = text_same(a->label[level], b->label[level]);
+        same = spelling_same(a->label[level], b->label[level]);
     return same;
 }
 

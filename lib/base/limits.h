@@ -7,6 +7,7 @@ enum {
     MOST_COLUMNS = 100000,
     MOST_ITEMS = 10000,
     MOST_LEVELS = 254, /* of an item or a categorical predictor; one byte also codes "missing" */
+    MOST_MISSING_CODES = 1000, /* of one continuous item */
     MOST_CLASSES = 64,
     MOST_ARMS = 20,
     MOST_PREDICTORS = 1000, /* columns of a design matrix */

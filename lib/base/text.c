@@ -3,6 +3,7 @@
 #include "base/size.h"
 #include <stdio.h>
 #include <string.h>
+#include <utf8proc.h>
 
 /* ---- Building ------------------------------------------------------------------------------ */
 
@@ -216,26 +217,14 @@ lca_status text_unescape(lca_context *ctx, arena *memory, const char *chars, con
     return LCA_OK;
 }
 
-/* RFC 3629: the shortest form only, no surrogates, nothing past U+10FFFF. */
 bool is_utf8(const char *chars, size_t length) {
-    static const uint32_t least[] = {1, 0x80, 0x800, 0x10000};
-    const unsigned char *bytes = (const unsigned char *)chars;
-    for (size_t i = 0; i < length;) {
-        uint32_t point = bytes[i++];
-        if ((point >= 0x80 && point < 0xC0) || point >= 0xF8)
+    for (const uint8_t *at = (const uint8_t *)chars; length > 0;) {
+        int32_t point = *at;
+        const ptrdiff_t bytes = point < 0x80 ? 1 : utf8proc_iterate(at, (ptrdiff_t)length, &point);
+        if (point <= 0)
             return false;
-        const size_t more = (size_t)(point >= 0xC0) + (point >= 0xE0) + (point >= 0xF0);
-        if (more > length - i)
-            return false;
-        if (more > 0)
-            point &= 0x3FU >> more;
-        for (size_t k = 0; k < more; k++, i++) {
-            if ((bytes[i] & 0xC0) != 0x80)
-                return false;
-            point = point << 6 | (bytes[i] & 0x3FU);
-        }
-        if (point < least[more] || point > 0x10FFFF || (point >= 0xD800 && point <= 0xDFFF))
-            return false;
+        at += bytes;
+        length -= (size_t)bytes;
     }
     return true;
 }

@@ -35,6 +35,7 @@ void number_to_text(double value, char out[NUMBER_TEXT_SIZE]);
 /* True if all of it, spaces around aside, is one finite decimal number. */
 bool text_to_number(const char *chars, double *value);
 
+/* A zero byte is not. */
 bool is_utf8(const char *chars, size_t length);
 
 /* A stretch of a longer string. */
@@ -49,7 +50,8 @@ text_span text_trim(const char *chars, size_t length);
  * without allocating. */
 text_span text_next(const char **rest, char separator);
 
-/* Ignoring surrounding spaces and the case of ASCII letters. */
+/* For keywords: ignores surrounding spaces and the case of ASCII letters. Users' labels are
+ * compared by data/spelling.h. */
 bool span_same(text_span a, const char *b);
 bool text_same(const char *a, const char *b);
 

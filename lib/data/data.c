@@ -34,6 +34,8 @@ void lca_data_free(lca_data *data) {
 lca_status data_column(lca_context *ctx, const lca_data *data, const char *name,
                        const column **out) {
     REQUIRE(ctx, name);
+    if (data->rows == 0 && data->count == 0)
+        return FAIL(ctx, LCA_ERROR_DATA, "the data are empty");
     const int32_t at = dictionary_find(&data->index, name, strlen(name));
     if (at < 0) {
         explain_unknown_column(ctx, name, data->names, data->count);

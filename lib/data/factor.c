@@ -58,15 +58,9 @@ static lca_status label_of(lca_context *ctx, arena *memory, entry e, const char 
     return LCA_OK;
 }
 
-/* "Yes" before "yes" before "YES", whichever rows they are in. */
-static bool reads_better(const char *a, const char *b) {
-    static const char lower[] = "abcdefghijklmnopqrstuvwxyz";
-    const bool a_shouts = strpbrk(a, lower) == NULL, b_shouts = strpbrk(b, lower) == NULL;
-    return a_shouts != b_shouts ? b_shouts : strcmp(a, b) < 0;
-}
-
 static bool holds(const level *l, entry e) {
-    return isnan(e.value) ? isnan(l->value) && text_same(l->label, e.word) : l->value == e.value;
+    return isnan(e.value) ? isnan(l->value) && spelling_same(l->label, e.word)
+                          : l->value == e.value;
 }
 
 static lca_status merge_entry(lca_context *ctx, arena *memory, const char *role, size_t index,
@@ -89,7 +83,7 @@ static lca_status merge_entry(lca_context *ctx, arena *memory, const char *role,
     level *l = &set->level[at];
     if (at == set->count)
         set->level[set->count++] = (level){e.value, label, e.word == NULL, index};
-    else if (e.word != NULL && (l->bare || reads_better(label, l->label)))
+    else if (e.word != NULL && (l->bare || spelling_reads_better(label, l->label)))
         *l = (level){l->value, label, false, l->entry};
     set->of_entry[index] = (uint8_t)at;
     return LCA_OK;
@@ -100,7 +94,7 @@ static lca_status separate_namesakes(lca_context *ctx, arena *memory, level_set 
     bool shared[MOST_LEVELS] = {0};
     for (size_t a = 0; a < set->count; a++)
         for (size_t b = 0; b < a; b++)
-            if (text_same(set->level[a].label, set->level[b].label))
+            if (spelling_same(set->level[a].label, set->level[b].label))
                 shared[a] = shared[b] = true;
     for (size_t a = 0; a < set->count; a++) {
         level *l = &set->level[a];

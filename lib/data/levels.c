@@ -31,7 +31,7 @@ int factor_find(const factor *f, const char *label) {
     if (label == NULL)
         return -1;
     for (size_t l = 0; l < f->levels; l++)
-        if (text_same(f->label[l], label))
+        if (spelling_same(f->label[l], label))
             return (int)l;
     double number, value;
     if (!text_to_number(label, &number))

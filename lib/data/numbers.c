@@ -96,9 +96,10 @@ lca_status column_is_numeric(lca_context *ctx, source from, const char *name, bo
     for (size_t e = 0; e < c->entries; e++)
         if (used[e])
             tally_add(&tally, entry_read(&r, e));
-    /* 0, 1, 2, "3+" are categories; a laboratory value with some "<0.1" is a faulty number. */
+    /* 0, 1, 2, "3+" are categories; a laboratory value with some "<0.1" is a faulty number, and
+     * so is one with decimal commas. */
     const size_t others = tally.words + tally.bands;
-    *out = others == 0 || tally_has_strays(tally) ||
+    *out = others == tally.commas || tally_has_strays(tally) ||
            (tally.numbers > MOST_BANDED_NUMBERS && tally.numbers >= others);
     return LCA_OK;
 }

@@ -5,7 +5,7 @@
 #define DIGITS "0123456789"
 
 static bool is_one_of(const char *chars, const char *const *words) {
-    while (*words != NULL && !text_same(chars, *words))
+    while (*words != NULL && !spelling_same(chars, *words))
         words++;
     return *words != NULL;
 }
@@ -32,14 +32,14 @@ lca_status reading_open(lca_context *ctx, arena *scratch, source from, const cha
 
 bool number_is_missing(const reading *r, double value) {
     for (size_t i = 0; i < r->missing.count; i++)
-        if (r->missing.item[i].value == value)
+        if (number_is_code(value, r->missing.item[i].value))
             return true;
     return isnan(value);
 }
 
 static bool word_is_missing(const reading *r, const char *word) {
     for (size_t i = 0; i < r->missing.count; i++)
-        if (text_same(r->missing.item[i].text, word))
+        if (spelling_same(r->missing.item[i].text, word))
             return true;
     return text_is_missing(word);
 }
@@ -49,7 +49,7 @@ entry entry_read(const reading *r, size_t index) {
     entry e = {.value = NAN, .word = c->label != NULL ? c->label[index] : NULL};
     if (c->value != NULL) {
         e.value = c->value[index];
-        if (e.word != NULL && text_same(e.word, ""))
+        if (e.word != NULL && spelling_same(e.word, ""))
             e.word = NULL;
         e.missing = number_is_missing(r, e.value) || (e.word != NULL && word_is_missing(r, e.word));
     } else if (text_to_number(e.word, &e.value)) {
@@ -108,9 +108,15 @@ static bool word_is_band(const char *word) {
            strchr("abcABC", stage.chars[1]) != NULL;
 }
 
+static bool is_number_with_comma(const char *word) {
+    return word[strspn(word, DIGITS " +-.,")] == '\0' && strchr(word, ',') != NULL &&
+           strpbrk(word, DIGITS) != NULL;
+}
+
 void tally_add(entry_tally *tally, entry e) {
     if (e.missing)
         return;
+    tally->commas += isnan(e.value) && is_number_with_comma(e.word);
     if (!isnan(e.value))
         tally->numbers++;
     else if (word_is_band(e.word))

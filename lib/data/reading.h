@@ -40,6 +40,7 @@ size_t first_row_with(const reading *r, size_t index);
  * "3+", "<7", "8-10", "2a" and "none". */
 typedef struct entry_tally {
     size_t numbers, bands, words;
+    size_t commas; /* words that are numbers with a comma, as 1,5 is */
 } entry_tally;
 
 void tally_add(entry_tally *tally, entry e);

@@ -3,6 +3,7 @@
 #define LCA_DATA_VARIABLE_H
 
 #include "data/data.h"
+#include "data/spelling.h"
 #include <math.h>
 
 /* Where variables come from. `missing` is the option of that name. Levels that occur only in rows
@@ -64,6 +65,11 @@ int factor_find(const factor *f, const char *label);
 
 /* Whether text is missing by the rules that need no option: NULL, blank, "NA" and the like. */
 bool text_is_missing(const char *chars);
+
+/* Whether a number is a code for a missing value. A column of floats holds 99.9 as 99.9000015. */
+static inline bool number_is_code(double value, double code) {
+    return value == code || (code != floor(code) && fabs(code) > 1e-30 && value == (float)code);
+}
 
 typedef struct numeric {
     const char *name;

@@ -1,6 +1,7 @@
 #include "measure/indicators.h"
 
 #include "base/limits.h"
+#include "measure/item_codes.h"
 #include "measure/scorer.h"
 #include <string.h>
 
@@ -153,6 +154,7 @@ lca_status indicators_read(lca_context *ctx, arena *memory, sample *rows, const 
         }
         it->numeric = true;
         it->own_variances = option_is(options, OPTION_ITEM_VARIANCES, "class");
+        TRY(item_take_codes(ctx, memory, rows, it));
         TRY(read_continuous(ctx, memory, rows, it->name, &out->measured[j]));
         if (out->measured[j].scale == 0)
             return refuse_constant(ctx, it->name);
@@ -204,7 +206,7 @@ lca_status indicators_match(lca_context *ctx, arena *memory, sample *rows, const
                             lca_result *notes, indicators *out) {
     TRY(make_room(ctx, memory, model->items, out));
     out->item = model->item;
-    TRY(sample_require_answer(ctx, rows, model_item_names(model)));
+    TRY(model_require_answer(ctx, memory, model, rows));
     for (size_t j = 0; j < model->items; j++) {
         const item *it = &model->item[j];
         if (it->kind != ITEM_CONTINUOUS) {

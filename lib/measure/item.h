@@ -12,9 +12,11 @@ typedef struct item {
     item_kind kind;
     size_t levels; /* 0 if continuous */
     const char **label;
-    const double *value; /* per level: its number, or else its position from 1; ordinal scores */
-    bool numeric;        /* the values are the data's own */
-    bool own_variances;  /* a continuous item has one for each class */
+    const double *value;   /* per level: its number, or else its position from 1; ordinal scores */
+    bool numeric;          /* the values are the data's own */
+    bool own_variances;    /* a continuous item has one for each class */
+    const double *missing; /* the numbers that stand for no answer to a continuous item */
+    size_t missing_codes;
 } item;
 
 static inline const char *item_kind_name(item_kind kind) {

@@ -171,7 +171,7 @@ lca_status measurement_of_model(lca_context *ctx, const lca_data *data, const lc
 static bool same_item(const item *a, const item *b) {
     bool same = strcmp(a->name, b->name) == 0 && a->kind == b->kind && a->levels == b->levels;
     for (size_t r = 0; same && r < a->levels; r++)
-        same = text_same(a->label[r], b->label[r]);
+        same = spelling_same(a->label[r], b->label[r]);
     return same;
 }
 

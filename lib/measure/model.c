@@ -12,7 +12,7 @@ const family *family_of_item(const item *it) {
 }
 
 static lca_status copy_item(lca_context *ctx, arena *memory, const item *from, item *out) {
-    double *value = NULL;
+    double *value = NULL, *missing = NULL;
     *out = *from;
     TRY(text_copy(ctx, memory, from->name, &out->name));
     ALLOCATE(ctx, memory, out->label, from->levels);
@@ -21,7 +21,11 @@ static lca_status copy_item(lca_context *ctx, arena *memory, const item *from, i
         TRY(text_copy(ctx, memory, from->label[r], &out->label[r]));
         value[r] = from->value[r];
     }
+    ALLOCATE(ctx, memory, missing, from->missing_codes);
+    for (size_t i = 0; i < from->missing_codes; i++)
+        missing[i] = from->missing[i];
     out->value = value;
+    out->missing = missing;
     return LCA_OK;
 }
 
@@ -120,10 +124,6 @@ void model_to_parameters(const lca_model *model, const mixture *m, double *x) {
         else if (c->item != NULL)
             c->family->from_natural(c, model->natural[items++], x + c->first_parameter);
     }
-}
-
-text_list model_item_names(const lca_model *model) {
-    return (text_list){model->names, model->items};
 }
 
 size_t model_free_parameters(const lca_model *model) {

@@ -48,7 +48,6 @@ lca_status model_from_density(lca_context *ctx, const density *d, const double *
 /* Writes a model's parameters into those of a mixture with its items: shares and items only. */
 void model_to_parameters(const lca_model *model, const mixture *m, double *x);
 
-text_list model_item_names(const lca_model *model);
 size_t model_free_parameters(const lca_model *model);
 const family *family_of_item(const item *it);
 

@@ -100,6 +100,8 @@ static void add_item(text *out, const lca_model *model, size_t j) {
     add_string(out, item_kind_name(it->kind));
     if (it->kind != ITEM_CONTINUOUS)
         add_levels(out, it);
+    if (it->missing_codes > 0)
+        add_item_list(out, "missing", it->missing, it->missing_codes);
     add_parameters(out, model, j);
     text_add(out, j + 1 < model->items ? "\n    },\n" : "\n    }\n");
 }

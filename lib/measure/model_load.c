@@ -29,7 +29,7 @@ static lca_status read_kind(const section *s, item *it) {
     static const char *const keys[][8] = {
         [ITEM_NOMINAL] = {"name", "kind", "levels", "values", "scores", "probabilities"},
         [ITEM_ORDINAL] = {"name", "kind", "levels", "values", "scores", "intercepts", "effects"},
-        [ITEM_CONTINUOUS] = {"name", "kind", "means", "variance"}};
+        [ITEM_CONTINUOUS] = {"name", "kind", "missing", "means", "variance"}};
     json_t *present = NULL;
     const char *kind = "";
     TRY(section_require(s, "kind", &present));
@@ -60,7 +60,7 @@ static lca_status check_levels(const section *s, const item *it) {
     const double *value = it->value;
     for (size_t r = 1; r < it->levels; r++) {
         for (size_t earlier = 0; earlier < r; earlier++)
-            if (value[earlier] == value[r] || text_same(it->label[earlier], it->label[r]))
+            if (value[earlier] == value[r] || spelling_same(it->label[earlier], it->label[r]))
                 return REFUSE(s, "levels %zu and %zu have the same label or number", earlier + 1,
                               r + 1);
         if (it->kind == ITEM_ORDINAL && (value[r] > value[r - 1]) != (value[1] > value[0]))
@@ -98,6 +98,16 @@ static lca_status read_levels(const section *s, arena *memory, item *it) {
     return check_levels(s, it);
 }
 
+static lca_status read_missing_codes(const section *s, arena *memory, item *it) {
+    json_t *list = NULL;
+    double *codes = NULL;
+    TRY(section_list(s, "missing", 0, MOST_MISSING_CODES, &list));
+    it->missing_codes = json_array_size(list);
+    ALLOCATE(s->ctx, memory, codes, it->missing_codes);
+    it->missing = codes;
+    return section_numbers(s, "missing", it->missing_codes, any_number, codes);
+}
+
 static lca_status read_item(const section *s, arena *memory, item *it) {
     json_t *present = NULL;
     if (!json_is_object(s->object))
@@ -109,7 +119,7 @@ static lca_status read_item(const section *s, arena *memory, item *it) {
         return read_levels(s, memory, it);
     it->numeric = true;
     it->own_variances = json_is_array(json_object_get(s->object, "variance"));
-    return LCA_OK;
+    return section_has(s, "missing") ? read_missing_codes(s, memory, it) : LCA_OK;
 }
 
 /* A model with the items of the list, and no parameters yet. */

@@ -1,6 +1,7 @@
 #include "measure/scorer.h"
 
 #include "base/limits.h"
+#include "measure/item_codes.h"
 #include "numeric/vector.h"
 #include <string.h>
 
@@ -47,7 +48,7 @@ static int level_of_value(const item *it, double value) {
 
 int item_find_level(const item *it, const char *label, double value) {
     for (size_t r = 0; r < it->levels; r++)
-        if (text_same(it->label[r], label))
+        if (spelling_same(it->label[r], label))
             return (int)r;
     return it->numeric ? level_of_value(it, value) : -1;
 }
@@ -65,6 +66,8 @@ static lca_status encode(lca_context *ctx, const lca_model *model, int32_t index
     const item *it = &model->item[index];
     double number = NAN;
     const bool is_number = text_to_number(answer, &number);
+    if (item_has_code(it, number))
+        return LCA_OK;
     const int level = item_find_level(it, answer, is_number ? number : NAN);
     if (it->kind == ITEM_CONTINUOUS ? !is_number : level < 0)
         return FAIL(ctx, LCA_ERROR_DATA, "the model does not know the answer '%.40s' to item '%s'",
@@ -110,7 +113,7 @@ static lca_status score_row(lca_context *ctx, const lca_model *model, const doub
     size_t answered = 0;
     memcpy(joint, model->scorer->log_share, model->classes * sizeof *joint);
     for (size_t j = 0; j < model->items; j++) {
-        if (isnan(answers[j]))
+        if (isnan(answers[j]) || item_has_code(&model->item[j], answers[j]))
             continue;
         TRY(add_answer(ctx, model, j, answers[j], joint));
         answered++;

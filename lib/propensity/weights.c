@@ -1,7 +1,7 @@
 #include "propensity/weights.h"
 
 #include "base/result.h"
-#include "measure/model.h"
+#include "measure/item_codes.h"
 
 static lca_status read_options(lca_context *ctx, const char *treatment, const char *confounders,
                                const lca_options *options, lca_weights *weights) {
@@ -25,8 +25,8 @@ static lca_status read_rows(lca_context *ctx, arena *memory, const lca_data *dat
     text_list items = {0};
     TRY(sample_create(ctx, memory, data, options, rows));
     if (option_given(options, OPTION_MODEL))
-        items = model_item_names(option_model(options, OPTION_MODEL));
-    else if (option_given(options, OPTION_ITEMS))
+        return model_require_answer(ctx, memory, option_model(options, OPTION_MODEL), rows);
+    if (option_given(options, OPTION_ITEMS))
         TRY(column_list_expand(ctx, memory, option_text(options, OPTION_ITEMS), data->names,
                                data->count, &items));
     return items.count > 0 ? sample_require_answer(ctx, rows, items) : LCA_OK;

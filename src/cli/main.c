@@ -30,6 +30,18 @@ _Noreturn static void fail_analysis(const lca_context *ctx, lca_status status,
     die(exit_status_of(status), "%s", message);
 }
 
+/* The library checks a call before it counts the rows, so a mistake need not wait for the file. */
+static void rehearse(lca_context *ctx, const call *c) {
+    lca_data *no_rows = NULL;
+    lca_result *result = NULL;
+    must(ctx, lca_data_create(ctx, 0, &no_rows));
+    const lca_status status = lca_analysis_run(ctx, c->command->name, no_rows, c->options, &result);
+    if (status == LCA_ERROR_ARGUMENT)
+        must(ctx, status);
+    lca_result_free(result);
+    lca_data_free(no_rows);
+}
+
 static int analyse(lca_context *ctx, const command *chosen, const lca_table *options,
                    char *const *words) {
     openblas_set_num_threads(1);
@@ -42,6 +54,8 @@ static int analyse(lca_context *ctx, const command *chosen, const lca_table *opt
     call c = call_parse(ctx, chosen, options, words);
     read_request request = call_read_request(&c);
     output_check(&c);
+    if (command_has(chosen, READS_DATA))
+        rehearse(ctx, &c);
     line_map lines = {0};
     lca_data *data = c.data_count > 0 ? read_data(ctx, &request, &lines) : NULL;
     lca_result *result = NULL;

@@ -146,6 +146,24 @@ TEST(single_rows_agree_with_the_analysis) {
     lca_model_free(model);
 }
 
+TEST(a_continuous_item_keeps_its_missing_codes) {
+    lca_result *result = scored(HEADER ",,,28,-1\n,,,28,99.9\n,,,,-1\n", NULL);
+    assert_posterior(result, 0, expected[3]);
+    assert_posterior(result, 1, expected[3]);
+    assert_left_out(result, 2, "no item answered");
+    lca_result_free(result);
+
+    lca_model *model = fixture_model();
+    double value, posterior[3];
+    assert_int_equal(lca_model_classes(model), 3);
+    assert_int_equal(lca_model_items(model), 5);
+    assert_ok(lca_model_score_row(context(), model, (double[]){NAN, NAN, NAN, 28, -1}, posterior));
+    assert_near(posterior[0], expected[3][0], 1e-12);
+    assert_ok(lca_model_encode(context(), model, 4, "99.90", &value));
+    assert_true(isnan(value));
+    lca_model_free(model);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_version_one_file_gives_the_known_posteriors),
@@ -155,6 +173,7 @@ int main(void) {
         cmocka_unit_test(data_with_nothing_to_score_still_give_their_rows),
         cmocka_unit_test(wrong_calls_and_data_are_refused),
         cmocka_unit_test(single_rows_agree_with_the_analysis),
+        cmocka_unit_test(a_continuous_item_keeps_its_missing_codes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -104,6 +104,34 @@ TEST(score_prints_the_posterior_of_the_fit) {
     }
 }
 
+TEST(the_call_is_checked_before_the_data_is_read) {
+    assert_exits(2, "'classes' is required", "lca fit absent.csv --items a,b");
+    assert_exits(2, "'items' is required", "lca select absent.csv --classes 1-2 --id a");
+    assert_exits(2, "'treatment' is required", "lca effect absent.csv --items a,b --classes 2");
+    assert_exits(2, "'model' is required", "lca score absent.csv --id a");
+    assert_exits(2, "select compares a range", "lca fit absent.csv --items a,b --classes 1-2");
+    const char *const sound[] = {
+        "fit --group g --frequency f --id i --missing a=9",
+        "fit --covariates x --cluster s",
+        "effect --treatment z --control 0 --confounders x --missing-confounders impute",
+        "effect --treatment z --confounders x --imputed set",
+        "regress --covariates x",
+        "outcome --outcome y --event 1 --weights w"};
+    for (size_t i = 0; i < COUNT(sound); i++)
+        assert_exits(1, "No such file", "lca %s absent.csv --items a,b --classes 2", sound[i]);
+}
+
+TEST(a_saved_model_scores_its_missing_codes_as_the_fit_did) {
+    const char *fitted =
+        output_of("sed -E '1s/age/a=g: e/; 2s/[0-9.]+(,[0-9]+)$/-9\\1/' survey.csv >coded.csv; "
+                  "lca fit coded.csv --items 'y1:y3,a=g: e' --continuous 'a=g: e' --classes 2 "
+                  "--missing -9,refused,y1=7 --save coded.json --table posterior");
+    const double p1 = csv_number(fitted, "p1", 0);
+    assert_holds(output_of("cat coded.json"), "\"missing\": [-9],");
+    assert_near(csv_number(output_of("lca score coded.csv --model coded.json"), "p1", 0), p1,
+                1e-12);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(wrong_calls_exit_with_2_and_a_hint),
@@ -117,6 +145,8 @@ int main(void) {
         cmocka_unit_test(an_unknown_figure_does_not_cost_the_result),
         cmocka_unit_test(diagnostics_reach_standard_error_beside_a_table),
         cmocka_unit_test(score_prints_the_posterior_of_the_fit),
+        cmocka_unit_test(the_call_is_checked_before_the_data_is_read),
+        cmocka_unit_test(a_saved_model_scores_its_missing_codes_as_the_fit_did),
     };
     return cmocka_run_group_tests(tests, enter_scratch, leave_scratch);
 }

@@ -203,6 +203,17 @@ TEST(ids_keep_their_text_and_every_row_its_place) {
     assert_near(csv_number(posterior, "row", SURVEY_ROWS - 1), SURVEY_ROWS, 0);
 }
 
+TEST(answers_that_spell_the_header_are_kept) {
+    const char *const call = "printf '%s' | lca fit - --items cough,fever --classes 1 --table fit";
+    const char *const files[] = {"id,cough,fever\n1,cough,fever\n2,no,fever\n3,cough,no\n",
+                                 "cough,fever\nno,fever\ncough,fever\ncough,no\n"};
+    for (size_t i = 0; i < COUNT(files); i++)
+        assert_near(csv_number(output_of(call, files[i]), "n", 0), 3, 0);
+    assert_exits(1, "line 2 could be a repeated header or a row of answers", call,
+                 "cough,fever\ncough,fever\nno,fever\ncough,no\n");
+    check_same("sed 's/[^,]*/\"&\"/g; 1s/^/\\xef\\xbb\\xbf/; 1h; 200G'", "");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_clean_file_has_the_means_that_awk_finds),
@@ -222,6 +233,7 @@ int main(void) {
         cmocka_unit_test(none_is_a_level_and_spellings_merge),
         cmocka_unit_test(words_that_look_alike_are_one_level),
         cmocka_unit_test(ids_keep_their_text_and_every_row_its_place),
+        cmocka_unit_test(answers_that_spell_the_header_are_kept),
     };
     return cmocka_run_group_tests(tests, enter_scratch, leave_scratch);
 }

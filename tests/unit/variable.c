@@ -196,6 +196,7 @@ TEST(a_predictor_is_numeric_unless_it_is_plainly_categories) {
     assert_true(is_numeric(cells("1|2|NA")));
     assert_true(is_numeric(cells("1|2|3|oops")));
     assert_true(is_numeric(cells("<0.1|1|2|3|4|5|6|7|8|9|10|11")));
+    assert_true(is_numeric(cells("1,5|-2,25|3|1,204.5")));
     assert_false(is_numeric(cells("0|1|2|3+")));
     assert_false(is_numeric(cells("a|b|1")));
     assert_false(is_numeric(categories((const char *[]){"1", "2", "3"}, NULL, LCA_LABELS_LISTED)));
@@ -240,6 +241,30 @@ TEST(the_event_comes_second) {
                  "not binary");
 }
 
+TEST(spellings_merge_in_every_script) {
+    assert_ok(
+        read_item(cells("\u0414\u0410|\u0434\u0430|\u0414\u0430|STRASSE|Stra\u00DFe|\u00A0")));
+    assert_levels("Stra\u00DFe|\u0414\u0430", "11100-");
+    assert_ok(read_item(cells("E\u0301 b|\u00E9\u00A0b|\u00E9  \uFF42.|\u00E9 b|\u00E9b|e b")));
+    assert_levels("e b|\u00E9 b|\u00E9b", "111120");
+    assert_int_equal(factor_find(&f, "\u00C9B"), 2);
+    source from = cells("\u1EC7|\u00EA\u0323|REFUS\u00C9|10\u00B3|103");
+    from.missing = "refus\u00E9";
+    assert_ok(read_item(from));
+    assert_levels("103|10\u00B3|\u1EC7", "22-10");
+    assert_false(spelling_same("\xFF", "\xFE") || spelling_same("a\xC3", "a"));
+}
+
+TEST(a_missing_code_is_found_in_a_column_of_floats) {
+    numeric v;
+    start(4);
+    assert_ok(lca_data_add_numbers(context(), data, "x", (double[]){99.9F, 99.91F, 1e8, 0}));
+    const source from = {.data = data, .missing = "99.9,99999999,1e-60"};
+    assert_ok(numeric_read(context(), &memory, from, "x", "confounder", &v));
+    for (size_t row = 0; row < 4; row++)
+        assert_int_equal(isnan(numeric_at(&v, row)) != 0, row == 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(spellings_merge_whatever_the_row_order),
@@ -253,6 +278,8 @@ int main(void) {
         cmocka_unit_test(a_predictor_is_numeric_unless_it_is_plainly_categories),
         cmocka_unit_test(the_control_is_settled_or_asked_for),
         cmocka_unit_test(the_event_comes_second),
+        cmocka_unit_test(spellings_merge_in_every_script),
+        cmocka_unit_test(a_missing_code_is_found_in_a_column_of_floats),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -24,17 +24,33 @@ typedef struct sheet {
     size_t fields;      /* in its first row */
     size_t footer_line; /* the first with text since the last row of data; else 0 */
     size_t lone_line;   /* the same, among lines that have a single field */
-    size_t repeated_headers;
+    size_t repeated_headers, repeat_line; /* how many, and the latest */
 } sheet;
 
 /* ---- What a row is ------------------------------------------------------------------------- */
 
-static bool repeats_header(const sheet *s, const record *r) {
+/* Where ticked boxes are exported as their names, a patient can tick them all. */
+static bool names_are_answers(const sheet *s) {
     for (const text_column *c = s->columns; c < s->columns + s->column_count; c++)
-        if (c->field >= r->fields ||
-            strcasecmp(after_byte_order_mark(record_field(r, c->field)), c->name) != 0)
+        for (size_t code = 0; code < c->cells.keys.count && code < NARROW_CODES; code++)
+            if (strcasecmp(dictionary_key(&c->cells.keys, code), c->name) == 0)
+                return true;
+    return false;
+}
+
+static bool repeats_header(const sheet *s, const record *r) {
+    for (size_t field = 0; field < s->named_fields; field++) {
+        if (field >= r->fields)
             return false;
-    return numeral_read(s->columns->name).kind == NUMERAL_NONE;
+        const char *name = s->header.names[field];
+        const char *chars = after_byte_order_mark(record_field(r, field));
+        /* A byte-order mark in mid-file hides the quotes of the first name from libcsv. */
+        chars += strspn(chars, "\" \t");
+        if (strncasecmp(chars, name, strlen(name)) != 0 ||
+            chars[strlen(name) + strspn(chars + strlen(name), "\" \t")] != '\0')
+            return false;
+    }
+    return numeral_read(s->columns->name).kind == NUMERAL_NONE && !names_are_answers(s);
 }
 
 /* A word that has led a row before is a value, as Total is among kinds of surgery. */
@@ -105,6 +121,7 @@ static void on_record(void *user, const record *r) {
             store(s, r);
     } else if (repeats_header(s, r)) {
         s->repeated_headers++;
+        s->repeat_line = r->line;
     } else if (r->fields == 1 && s->named_fields > 1 &&
                numeral_read(record_field(r, 0)).kind == NUMERAL_NONE) {
         note_first(&s->lone_line, r);
@@ -122,6 +139,11 @@ static void on_record(void *user, const record *r) {
 }
 
 static void cut_footer(sheet *s) {
+    if (s->repeated_headers > 0 && names_are_answers(s))
+        die(EXIT_FAILED,
+            "%s, line %zu could be a repeated header or a row of answers; remove it, or rename a "
+            "column in the header",
+            s->file, s->repeat_line);
     if (s->footer_line > 0)
         tell("note: %s: from line %zu on, totals or notes were left out", s->file, s->footer_line);
     if (s->repeated_headers > 0)

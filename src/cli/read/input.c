@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <utf8proc.h>
 
 /* No encoding takes more than GROWTH bytes of UTF-8 for one of its own. */
 enum { BLOCK_SIZE = 2 << 20, GROWTH = 4, SIGNATURE_REACH = 512 };
@@ -166,22 +167,13 @@ void input_close(input *file) {
 }
 
 bool is_utf8(const char *chars) {
-    while (*chars != '\0' && (unsigned char)*chars < 128)
-        chars++;
-    if (*chars == '\0')
-        return true;
-    iconv_t checker = iconv_open("UTF-8", "UTF-8");
-    if ((intptr_t)checker == -1)
-        die(EXIT_FAILED, "cannot decode text: %s", strerror(errno));
-    size_t length = strlen(chars);
-    size_t room = length;
-    char *copy = zeroed(length, 1);
-    char *from = (char *)chars;
-    char *to = copy;
-    bool valid = iconv(checker, &from, &length, &to, &room) != (size_t)-1;
-    free(copy);
-    iconv_close(checker);
-    return valid;
+    for (int32_t point; *chars != '\0';) {
+        const ptrdiff_t bytes = utf8proc_iterate((const uint8_t *)chars, -1, &point);
+        if (bytes < 0)
+            return false;
+        chars += bytes;
+    }
+    return true;
 }
 
 const char *after_byte_order_mark(const char *chars) {

@@ -2,7 +2,6 @@
 
 #include "read/input.h"
 #include "read/numeral.h"
-#include "read/spelling.h"
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -137,8 +136,6 @@ static void add_text(lca_context *ctx, labelled_column *column, lca_data *data) 
         keys[code] = dictionary_key(&c->keys, code);
         require_utf8(column, keys[code]);
     }
-    if (!column->exact && c->form == CELLS_NARROW)
-        unify_spellings(keys, c->keys.count);
     cells_widen(c);
     must(ctx, lca_data_add_categories(ctx, data, column->name, c->wide, keys, NULL,
                                       (int32_t)c->keys.count, LCA_LABELS_TEXT));

@@ -16,7 +16,7 @@ typedef struct labelled_column {
     const char *name;
     char *label_set;
     bool is_text, is_nominal;
-    bool exact; /* its labels are ignored, and its spellings kept */
+    bool exact; /* its labels are ignored */
     cells cells;
 } labelled_column;
 

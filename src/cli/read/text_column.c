@@ -2,7 +2,6 @@
 
 #include "read/input.h"
 #include "read/numeral.h"
-#include "read/spelling.h"
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -216,8 +215,6 @@ static void add_keys(lca_context *ctx, text_column *column, size_t count, const 
             labels[code] = respelled[code];
         }
     }
-    if (!column->exact && c->form == CELLS_NARROW)
-        unify_spellings(labels, count);
     cells_widen(c);
     must(ctx, lca_data_add_categories(ctx, data, column->name, c->wide, labels, NULL,
                                       (int32_t)count, LCA_LABELS_TEXT));
