@@ -36,12 +36,11 @@ static lca_status add_to_sum(lca_context *ctx, const measurement *me, model_sum 
         return LCA_OK;
     SCRATCH(scratch);
     uncertainty u;
-    matrix products;
+    double trace = 0;
     TRY(uncertainty_create(ctx, &scratch, me, &u));
-    TRY(score_covariance(ctx, &scratch, &me->rows, &u.at, NULL, &products));
+    TRY(uncertainty_design_trace(ctx, &me->rows, &u, &trace));
     sum->coordinates += (double)u.at.count;
-    sum->design_trace +=
-        u.singular ? NAN : dot(u.covariance.at, products.at, u.at.count * u.at.count);
+    sum->design_trace += trace;
     return LCA_OK;
 }
 

@@ -4,6 +4,7 @@
 #include "analysis/stepwise.h"
 
 #include "base/parallel.h"
+#include "measure/uncertainty.h"
 #include "propensity/impute.h"
 #include "propensity/pool.h"
 #include <string.h>
@@ -18,6 +19,7 @@ typedef struct imputed_sets {
     size_t first_level;
 
     const measurement *step_one;
+    uncertainty_memo *memo; /* filled by the first set, if at all */
     stepwise *first;
     matrix values[METHOD_COUNT]; /* sets x targets */
     matrix *covariances[METHOD_COUNT];
@@ -45,19 +47,33 @@ static lca_status take_set(lca_context *ctx, const imputed_sets *sets, size_t in
     return data_select_rows(ctx, sets->data, rows, count, out);
 }
 
+static lca_status measure_set(lca_context *ctx, const imputed_sets *sets, const lca_data *data,
+                              measurement **out) {
+    if (sets->built_in != NULL)
+        return measurement_beside(ctx, sets->step_one, data, out);
+    TRY(measurement_of_model(ctx, data, sets->step_one->model, sets->options, NULL, out));
+    if ((*out)->external != sets->step_one->external ||
+        fabs((*out)->loglik / sets->step_one->loglik - 1) > 1e-9)
+        return FAIL(ctx, LCA_ERROR_DATA,
+                    "it differs from the first in its rows or its items; impute only the "
+                    "confounders, and leave the items' gaps as they are");
+    return LCA_OK;
+}
+
 static lca_status run_set(lca_context *ctx, const imputed_sets *sets, size_t index,
                           lca_result *notes, stepwise **out) {
     RELEASED lca_data *data = NULL;
     RELEASED measurement *step_one = NULL;
     TRY(take_set(ctx, sets, index, &data));
-    TRY(measurement_of_model(ctx, data, sets->step_one->model, sets->options, NULL, &step_one));
-    if (step_one->external != sets->step_one->external ||
-        fabs(step_one->loglik / sets->step_one->loglik - 1) > 1e-9)
-        return FAIL(ctx, LCA_ERROR_DATA,
-                    "it differs from the first in its rows or its items; impute only the "
-                    "confounders, and leave the items' gaps as they are");
-    return stepwise_run(ctx, sets->kind, step_one, sets->options,
-                        index > 0 ? &sets->first->given.choice : NULL, notes, out);
+    TRY(measure_set(ctx, sets, data, &step_one));
+    /* The user's own sets may order their rows differently, and so lay out other patterns. */
+    const bool shares = sets->built_in != NULL && (index == 0 || sets->memo->kept != NULL);
+    step_one->memo = shares ? sets->memo : NULL;
+    const lca_status status =
+        stepwise_run(ctx, sets->kind, step_one, sets->options,
+                     index > 0 ? &sets->first->given.choice : NULL, notes, out);
+    step_one->memo = NULL;
+    return status;
 }
 
 static bool same_levels(const factor *a, const factor *b) {
@@ -258,7 +274,8 @@ lca_status stepwise_run_imputed(lca_context *ctx, question_kind kind, const lca_
     SCRATCH(scratch);
     RELEASED measurement *step_one = NULL;
     RELEASED stepwise *first = NULL;
-    imputed_sets sets = {.kind = kind, .data = data, .options = options};
+    uncertainty_memo memo = {&scratch, NULL};
+    imputed_sets sets = {.kind = kind, .data = data, .options = options, .memo = &memo};
     TRY(option_given(options, OPTION_IMPUTED)
             ? prepare_users(ctx, &scratch, &sets, notes, &step_one)
             : prepare_built_in(ctx, &scratch, &sets, &step_one));

@@ -2,6 +2,7 @@
 
 #include "analysis/analysis.h"
 #include "classify/posterior_table.h"
+#include "measure/uncertainty.h"
 
 static lca_status weigh(lca_context *ctx, arena *memory, groundwork *given) {
     /* The weights must balance the rows that the outcome is known for. */
@@ -81,8 +82,12 @@ static lca_status analyse(lca_context *ctx, question_kind kind, option_id requir
         TRY(stepwise_run_imputed(ctx, kind, data, options, result, &run));
     } else {
         RELEASED measurement *step_one = NULL;
+        SCRATCH(scratch);
+        uncertainty_memo memo = {&scratch, NULL};
         TRY(measurement_obtain(ctx, data, options, &step_one));
+        step_one->memo = &memo;
         TRY(stepwise_run(ctx, kind, step_one, options, NULL, result, &run));
+        step_one->memo = NULL;
     }
     return report(ctx, run, result);
 }

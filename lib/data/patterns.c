@@ -271,6 +271,18 @@ lca_status patterns_create(lca_context *ctx, arena *memory, const pattern_reques
     return LCA_OK;
 }
 
+patterns patterns_leading(const patterns *p, size_t columns) {
+    patterns view = *p;
+    view.blocks = columns > 0 ? p->column[columns - 1].block + 1 : 0;
+    if (view.blocks < p->blocks) {
+        const pattern_block *next = &p->block[view.blocks];
+        view.columns = next->first_column;
+        view.states = next->first_state;
+        view.features = next->first_feature;
+    }
+    return view;
+}
+
 lca_status patterns_reweigh(lca_context *ctx, arena *memory, const patterns *from, size_t rows,
                             const double *row_weight, patterns *out) {
     *out = *from;

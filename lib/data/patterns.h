@@ -69,6 +69,9 @@ static inline size_t pattern_level(const patterns *p, size_t pattern, size_t ind
     return c->level_of_state[p->state[pattern * p->pitch + c->block]];
 }
 
+/* A view of the blocks that hold the first `columns` columns. */
+patterns patterns_leading(const patterns *p, size_t columns);
+
 lca_status patterns_create(lca_context *ctx, arena *memory, const pattern_request *request,
                            patterns *out);
 

@@ -61,12 +61,8 @@ static void chart_simplex(coordinates *at, const component *c) {
         size_t largest = set.first;
         EACH_ENTRY(entry, set) largest = p[entry] > p[largest] ? entry : largest;
         EACH_ENTRY(entry, set) {
-            if (entry == largest)
+            if (entry == largest || empty || (holds && p[entry] < BOUNDARY_PROBABILITY))
                 continue;
-            if (empty || (holds && p[entry] < BOUNDARY_PROBABILITY)) {
-                at->held++;
-                continue;
-            }
             add_slope(at, entry, at->count, 1 / p[entry]);
             add_slope(at, largest, at->count++, -1 / p[largest]);
         }
@@ -82,10 +78,8 @@ static lca_status choose_parameters(lca_context *ctx, coordinates *at, const com
     TRY(matrix_clone(ctx, &scratch, complete, &rest));
     const double least = 1e-8 * fmin(at->d.m->size, 1e4);
     for (size_t i = 0; i < rest.rows; i++) {
-        if (!(fabs(AT(rest, i, i)) > fmax(least, 1e-10 * fabs(AT(complete, i, i))))) {
-            at->held++;
+        if (!(fabs(AT(rest, i, i)) > fmax(least, 1e-10 * fabs(AT(complete, i, i)))))
             continue;
-        }
         at->of_parameter[c->first_parameter + i] = (int32_t)at->count++;
         for (size_t j = i + 1; j < rest.rows; j++)
             add_scaled(&AT(rest, j, j), -AT(rest, i, j) / AT(rest, i, i), &AT(rest, i, j),

@@ -21,13 +21,23 @@ typedef struct coordinates {
     size_t *first_slope, *end_slope; /* per feature */
     slope *slopes;
     matrix *complete; /* per component outside the simplexes: its complete-data information */
-    size_t held;      /* parameters on the boundary, or without information */
+
 } coordinates;
 
 /* A probability on the boundary is held there and gets no coordinate, unless the classes are known.
  */
 lca_status coordinates_create(lca_context *ctx, arena *memory, const mixture *m, const double *x,
                               coordinates *out);
+
+static inline size_t component_coordinates(const coordinates *at, size_t index) {
+    return at->first[index + 1] - at->first[index];
+}
+
+/* The index-th component's own rows and columns, in a matrix of all coordinates. */
+static inline matrix component_block(const coordinates *at, size_t index, matrix all) {
+    const size_t count = component_coordinates(at, index);
+    return matrix_block(all, at->first[index], at->first[index], count, count);
+}
 
 #define EACH_SLOPE(s, at, feature)                                                                 \
     for (const slope *(s) = (at)->slopes + (at)->first_slope[feature],                             \

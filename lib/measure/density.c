@@ -93,16 +93,17 @@ static void fill_moments(tile *t) {
     }
 }
 
-static matrix moment_rows(matrix of_feature, const mixture *m) {
-    return matrix_rows(of_feature, m->data.features, m->features - m->data.features);
+/* They come last. */
+static matrix moment_rows(matrix of_feature, const tile *t) {
+    return matrix_rows(of_feature, of_feature.rows - t->moments.columns, t->moments.columns);
 }
 
-void tile_add_features(const tile *t, const mixture *m, feature_sums values, matrix out) {
+void tile_add_features(const tile *t, const patterns *blocks, feature_sums values, matrix out) {
     if (t->moments.columns > 0)
         multiply(matrix_rows(out, 0, t->rows), 1, 1, t->moments, AS_IS,
-                 moment_rows(values.of_feature, m), AS_IS);
+                 moment_rows(values.of_feature, t), AS_IS);
     DISPATCH(blocks_add_rows)
-    (&m->data, t->state, values.of_state.at, matrix_rows(out, 0, round_up(t->rows, PATTERN_GROUP)));
+    (blocks, t->state, values.of_state.at, matrix_rows(out, 0, round_up(t->rows, PATTERN_GROUP)));
 }
 
 static void compute_joint(tile *t, const density *d) {
@@ -119,7 +120,7 @@ static void compute_joint(tile *t, const density *d) {
     /* With known classes the probabilities have a closed form, and may be negative. */
     if (m->given == CLASS_KNOWN)
         return;
-    tile_add_features(t, m, (feature_sums){d->state_logs, d->log_table}, t->joint);
+    tile_add_features(t, &m->data, (feature_sums){d->state_logs, d->log_table}, t->joint);
     DISPATCH(rows_normalise)(padded, t->log_total);
 }
 
@@ -135,8 +136,8 @@ void tile_load_range(tile *t, const density *d, size_t first, size_t end) {
     compute_joint(t, d);
 }
 
-void tile_gather_rows(tile *t, const mixture *m, const uint32_t *data_rows, size_t rows) {
-    const patterns *p = &m->data;
+void tile_load_rows(tile *t, const density *d, const uint32_t *data_rows, size_t rows) {
+    const patterns *p = &d->m->data;
     t->rows = rows;
     t->state = t->gathered_state;
     t->values = matrix_rows(t->gathered_values, 0, rows);
@@ -150,10 +151,7 @@ void tile_gather_rows(tile *t, const mixture *m, const uint32_t *data_rows, size
             AT(t->values, i, j) = AT(p->values, t->pattern[i], j);
     }
     fill_moments(t);
-}
 
-void tile_load_rows(tile *t, const density *d, const uint32_t *data_rows, size_t rows) {
-    tile_gather_rows(t, d->m, data_rows, rows);
     compute_joint(t, d);
 }
 
@@ -168,23 +166,12 @@ lca_status density_posteriors(lca_context *ctx, const void *state, const uint32_
     return LCA_OK;
 }
 
-/* Clouth et al. 2022, equation 5. */
-double posterior_given_assignment(const mixture *m, const double *joint, size_t s, double *out) {
-    double chance = SMALLEST_PROBABILITY;
-    for (size_t k = 0; k < m->classes; k++)
-        chance += out[k] = joint[k] * AT(m->errors, k, s);
-    const double inverse = 1 / chance;
-    for (size_t k = 0; k < m->classes; k++)
-        out[k] *= inverse;
-    return chance;
-}
-
 void feature_sums_add(feature_sums sums, const mixture *m, const tile *t, matrix weight) {
     DISPATCH(blocks_count_rows)
     (&m->data, t->state, matrix_rows(weight, 0, round_up(t->rows, PATTERN_GROUP)),
      sums.of_state.at);
     if (t->moments.columns > 0)
-        multiply(moment_rows(sums.of_feature, m), 1, 1, t->moments, TRANSPOSED,
+        multiply(moment_rows(sums.of_feature, t), 1, 1, t->moments, TRANSPOSED,
                  matrix_rows(weight, 0, t->rows), AS_IS);
 }
 

@@ -55,9 +55,6 @@ lca_status tile_create(lca_context *ctx, arena *memory, const mixture *m, size_t
 void tile_load_range(tile *t, const density *d, size_t first, size_t end);
 void tile_load_rows(tile *t, const density *d, const uint32_t *data_rows, size_t rows);
 
-/* Loads the patterns alone, which is all that feature sums need. */
-void tile_gather_rows(tile *t, const mixture *m, const uint32_t *data_rows, size_t rows);
-
 static inline regression_tile tile_regression(const tile *t, const density *d, size_t index) {
     const component *c = d->m->regression[index];
     return (regression_tile){c, d->x + c->first_parameter,
@@ -65,8 +62,18 @@ static inline regression_tile tile_regression(const tile *t, const density *d, s
                              matrix_rows(t->memo[index], 0, t->rows)};
 }
 
-/* P(class | pattern, assigned to s), from a row of `joint`. Gives P(assigned to s | pattern). */
-double posterior_given_assignment(const mixture *m, const double *joint, size_t s, double *out);
+/* P(class | pattern, assigned to s), from a row of `joint` (Clouth et al. 2022, equation 5). Gives
+ * P(assigned to s | pattern). */
+static inline double posterior_given_assignment(const mixture *m, const double *joint, size_t s,
+                                                double *out) {
+    double chance = SMALLEST_PROBABILITY;
+    for (size_t k = 0; k < m->classes; k++)
+        chance += out[k] = joint[k] * AT(m->errors, k, s);
+    const double inverse = 1 / chance;
+    for (size_t k = 0; k < m->classes; k++)
+        out[k] *= inverse;
+    return chance;
+}
 
 /* Sums of columns of weights over the patterns that hold each feature. */
 typedef struct feature_sums {
@@ -79,8 +86,8 @@ void feature_sums_add(feature_sums sums, const mixture *m, const tile *t, matrix
 void feature_sums_finish(feature_sums sums, const mixture *m);
 
 /* The other way: from values of features to their sums over each state, and from those to their
- * sums over each pattern of a tile, which are added to `out`. */
+ * sums over each pattern of a tile, which are added to `out`. `blocks` may be only the leading. */
 void sum_features_by_state(feature_sums values, const mixture *m);
-void tile_add_features(const tile *t, const mixture *m, feature_sums values, matrix out);
+void tile_add_features(const tile *t, const patterns *blocks, feature_sums values, matrix out);
 
 #endif

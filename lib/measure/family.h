@@ -67,6 +67,8 @@ typedef struct family {
                                 matrix information);
     /* Row k of `slopes` becomes the derivatives of pattern i's log density in class k. */
     void (*pattern_slopes)(regression_tile t, size_t i, matrix slopes);
+    /* Adds those derivatives times `multiplier` to each pattern's row of classes x targets. */
+    lca_status (*add_pulls)(lca_context *ctx, regression_tile t, matrix multiplier, matrix pulls);
 } family;
 
 static inline bool is_regression(const component *c) {

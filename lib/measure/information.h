@@ -1,11 +1,17 @@
-/* The observed information of a fitted mixture, and solving with it. */
+/* The observed information of a fitted mixture. */
 #ifndef LCA_MEASURE_INFORMATION_H
 #define LCA_MEASURE_INFORMATION_H
 
 #include "measure/coordinates.h"
 
+/* A doubt about a pattern's class counts as none below this, per unit of its weight. */
+#define NEGLIGIBLE_DOUBT 1e-13
+
 /* Refuses an information matrix, or a table of sums on the way to it, that is past the limits. */
 lca_status check_information_size(lca_context *ctx, size_t parameters, size_t sums);
+
+/* What would be known of the index-th component's coordinates if the classes were seen. */
+void add_complete_information(const coordinates *at, size_t index, matrix block);
 
 /* Minus the Hessian of the log-likelihood (and log prior) in the coordinates: the complete-data
  * information less what not knowing the classes takes away (Louis 1982). */

@@ -222,6 +222,17 @@ lca_status measurement_obtain(lca_context *ctx, const lca_data *data, const lca_
     return fit(ctx, data, option_text(options, OPTION_ITEMS), last, options, out);
 }
 
+lca_status measurement_beside(lca_context *ctx, const measurement *from, const lca_data *data,
+                              measurement **out) {
+    RELEASED measurement *me = NULL;
+    CREATE_HANDLE(ctx, me, from);
+    TRY(handle_keep(ctx, me, data));
+    memcpy(&me->rows, &from->rows, sizeof *me - offsetof(measurement, rows));
+    me->rows.data = data;
+    *out = handle_retain(me);
+    return LCA_OK;
+}
+
 lca_status measurement_refit(lca_context *ctx, const measurement *from, const sample *rows,
                              measurement **out) {
     RELEASED measurement *me = NULL;

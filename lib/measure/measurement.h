@@ -18,6 +18,8 @@ typedef struct measurement {
     double loglik;
     /* The model comes from other data. Only the class shares were estimated on these rows. */
     bool external;
+    /* NULL unless one thread of one call has the measurement to itself, or the memo is full. */
+    struct uncertainty_memo *memo;
 } measurement;
 
 /* Reads the rows and the items, and fits nothing. */
@@ -39,6 +41,10 @@ lca_status measurement_of_model(lca_context *ctx, const lca_data *data, const lc
 
 /* From the option model, or else fitted by the options items, classes and start. */
 lca_status measurement_obtain(lca_context *ctx, const lca_data *data, const lca_options *options,
+                              measurement **out);
+
+/* The same fit, for data with the same rows in which other columns than the items have changed. */
+lca_status measurement_beside(lca_context *ctx, const measurement *from, const lca_data *data,
                               measurement **out);
 
 /* The same classes, fitted again on other weights for the same rows. It has no model of its own. */

@@ -145,6 +145,13 @@ size_t mixture_first_item(const mixture *m) {
     return j;
 }
 
+size_t free_columns(const mixture *m) {
+    size_t columns = 0;
+    for (size_t j = 0; j < m->components && !m->component[j].fixed; j++)
+        columns += m->component[j].values == 0;
+    return columns;
+}
+
 void mixture_fix_from(mixture *m, size_t first) {
     for (size_t j = 0; j < m->components; j++)
         m->component[j].fixed = j >= first;

@@ -61,6 +61,9 @@ lca_status mixture_vary(lca_context *ctx, arena *memory, const mixture *from, co
 /* The indicators come last, from one array of items; the components before them are structure. */
 size_t mixture_first_item(const mixture *m);
 
+/* How many categorical columns belong to free components. They come first. */
+size_t free_columns(const mixture *m);
+
 /* Holds the components from `first` on at their values, and frees those before it. */
 void mixture_fix_from(mixture *m, size_t first);
 

@@ -5,7 +5,7 @@
 #include "base/limits.h"
 #include "base/parallel.h"
 #include "base/size.h"
-#include "measure/kernels/pairs.h"
+#include "measure/pair_tables.h"
 #include "measure/pass.h"
 #include "numeric/distribution.h"
 
@@ -17,17 +17,10 @@ typedef struct pair_sums {
     const density *d;
     const component *items;
     size_t count;
-    size_t *place;       /* per item: its pattern column, or its number among the continuous */
-    size_t *first_cell;  /* per pattern column: where its two-way tables start */
-    size_t *radix_below; /* per pattern column: the sum of the radices before it */
-    size_t lanes, cross_width, width;
-    double *sums;
+    size_t *place; /* per item: its pattern column, or its number among the continuous */
+    pair_tables tables;
+    matrix cross;
 } pair_sums;
-
-static matrix cross_sums(const pair_sums *s, double *sums) {
-    const mixture *m = s->d->m;
-    return matrix_of(sums + s->first_cell[m->data.columns] * s->lanes, m->features, s->cross_width);
-}
 
 static bool is_continuous(const component *c) {
     return c->item->kind == ITEM_CONTINUOUS;
@@ -58,58 +51,65 @@ static void fill_cross(const pair_sums *s, const tile *t, matrix weight, matrix 
         }
 }
 
-static lca_status sum_pairs(lca_context *ctx, void *shared, size_t first, size_t end,
+static lca_status sum_cross(lca_context *ctx, void *shared, size_t first, size_t end,
                             double *sums) {
     const pair_sums *s = shared;
     const mixture *m = s->d->m;
     SCRATCH(scratch);
     tile *t = NULL;
-    uint8_t *levels = NULL;
     matrix weight, cross;
-    feature_sums by_feature = {.of_feature = cross_sums(s, sums)};
+    feature_sums by_feature = {.of_feature = matrix_of(sums, s->cross.rows, s->cross.columns)};
     TRY(tile_create(ctx, &scratch, m, end - first, &t));
-    ALLOCATE(ctx, &scratch, levels, m->data.columns * TILE_ROWS);
-    TRY(matrix_create(ctx, &scratch, TILE_ROWS, s->lanes, &weight));
-    TRY(matrix_create(ctx, &scratch, TILE_ROWS, s->cross_width, &cross));
-    TRY(matrix_create(ctx, &scratch, m->data.states, s->cross_width, &by_feature.of_state));
+    TRY(mixture_create_table(ctx, &scratch, m, TILE_ROWS, &weight));
+    TRY(matrix_create(ctx, &scratch, TILE_ROWS, s->cross.columns, &cross));
+    TRY(matrix_create(ctx, &scratch, m->data.states, s->cross.columns, &by_feature.of_state));
     for (; first < end; first += TILE_ROWS) {
         weigh_patterns(t, s->d, first, end, weight);
-        for (size_t j = 0; j < m->data.columns; j++)
-            for (size_t i = 0; i < t->rows; i++)
-                levels[j * TILE_ROWS + i] = (uint8_t)pattern_level(&m->data, first + i, j);
-        DISPATCH(pairs_add)
-        (&m->data, m->data.columns, levels, matrix_rows(weight, 0, t->rows), sums);
-        if (s->cross_width > 0) {
-            fill_cross(s, t, weight, cross);
-            feature_sums_add(by_feature, m, t, cross);
-        }
+        fill_cross(s, t, weight, cross);
+        feature_sums_add(by_feature, m, t, cross);
         TRY(checkpoint(ctx));
     }
-    if (s->cross_width > 0)
-        feature_sums_finish(by_feature, m);
+    feature_sums_finish(by_feature, m);
     return LCA_OK;
 }
 
+static lca_status weigh_by_posterior(lca_context *ctx, const void *state, size_t first,
+                                     matrix weights) {
+    const density *d = state;
+    SCRATCH(scratch);
+    tile *t = NULL;
+    TRY(tile_create(ctx, &scratch, d->m, weights.rows, &t));
+    tile_load_range(t, d, first, first + weights.rows);
+    for (size_t i = 0; i < t->rows; i++)
+        for (size_t k = 0; k < d->m->classes; k++)
+            AT(weights, i, k) = d->m->data.weight[first + i] * AT(t->joint, i, k);
+    return LCA_OK;
+}
+
+static pair_request tables_of(const density *d) {
+    const patterns *p = &d->m->data;
+    return (pair_request){p, p->columns, d->m->classes, weigh_by_posterior, d};
+}
+
+/* Leaves the sums themselves for later. */
 static lca_status lay_out(lca_context *ctx, arena *memory, const density *d, pair_sums *s) {
     const mixture *m = d->m;
-    const size_t first = mixture_first_item(m), columns = m->data.columns;
-    *s = (pair_sums){.d = d,
-                     .items = m->component + first,
-                     .count = m->components - first,
-                     .lanes = round_up(m->classes, 4)};
+    const size_t first = mixture_first_item(m);
+    *s = (pair_sums){.d = d, .items = m->component + first, .count = m->components - first};
     ALLOCATE(ctx, memory, s->place, s->count);
-    ALLOCATE(ctx, memory, s->first_cell, columns + 1);
-    ALLOCATE(ctx, memory, s->radix_below, columns + 1);
-    size_t continuous = 0, before = columns;
+    size_t continuous = 0, before = m->data.columns;
     for (size_t j = s->count; j-- > 0;)
         s->place[j] = is_continuous(&s->items[j]) ? continuous++ : --before;
-    for (size_t a = 0; a < columns; a++) {
-        s->radix_below[a + 1] = s->radix_below[a] + m->data.column[a].radix;
-        s->first_cell[a + 1] = s->first_cell[a] + m->data.column[a].radix * s->radix_below[a + 1];
-    }
-    s->cross_width = round_up(2 * continuous * m->classes, 4);
-    s->width = s->first_cell[columns] * s->lanes + m->features * s->cross_width;
+    s->cross = matrix_of(NULL, m->features, round_up(2 * continuous * m->classes, 4));
     return LCA_OK;
+}
+
+static lca_status sum_pairs(lca_context *ctx, arena *memory, pair_sums *s) {
+    const size_t cross_size = s->cross.rows * s->cross.columns;
+    ALLOCATE(ctx, memory, s->cross.at, cross_size);
+    if (cross_size > 0)
+        TRY(parallel_sum(ctx, s->d->m->data.count, cross_size, sum_cross, s, s->cross.at));
+    return pair_tables_create(ctx, memory, tables_of(s->d), &s->tables);
 }
 
 typedef struct residual {
@@ -126,18 +126,19 @@ static void judge_categories(const pair_sums *s, residual *out) {
     const mixture *m = s->d->m;
     const size_t a = s->place[out->other], b = s->place[out->one];
     const pattern_column *down = &m->data.column[a], *across = &m->data.column[b];
-    const matrix cells =
-        matrix_of(s->sums + (s->first_cell[a] + down->radix * s->radix_below[b]) * s->lanes,
-                  down->radix * across->radix, s->lanes);
     double size[MOST_CLASSES] = {0};
     for (size_t r = 0; r < down->levels; r++)
         for (size_t c = 0; c < across->levels; c++)
-            add_scaled(size, 1, ROW(cells, r * across->radix + c), m->classes);
+            add_scaled(size, 1,
+                       pair_cell(&s->tables, down->first_feature + r, across->first_feature + c),
+                       m->classes);
     for (size_t r = 0; r < down->levels; r++)
         for (size_t c = 0; c < across->levels; c++) {
+            const double *cell =
+                pair_cell(&s->tables, down->first_feature + r, across->first_feature + c);
             double observed = 0, expected = 0;
             for (size_t k = 0; k < m->classes; k++) {
-                observed += AT(cells, r * across->radix + c, k);
+                observed += cell[k];
                 expected += size[k] * AT(s->d->table, down->first_feature + r, k) *
                             AT(s->d->table, across->first_feature + c, k);
             }
@@ -149,7 +150,7 @@ static void judge_categories(const pair_sums *s, residual *out) {
 
 /* The posteriors and the standard scores of continuous item j in class k, summed by a feature. */
 static const double *cross_cell(const pair_sums *s, size_t feature, size_t j, size_t k) {
-    return &AT(cross_sums(s, s->sums), feature, 2 * (s->place[j] * s->d->m->classes + k));
+    return &AT(s->cross, feature, 2 * (s->place[j] * s->d->m->classes + k));
 }
 
 /* Whether the standard scores of the continuous item differ between the levels of the other. */
@@ -243,19 +244,19 @@ lca_status report_residuals(lca_context *ctx, const measurement *me, bool named,
     SCRATCH(scratch);
     pair_sums s;
     TRY(lay_out(ctx, &scratch, &me->d, &s));
-    if (!named && s.width > MOST_UNASKED_SUMS) {
+    const size_t sums = pair_tables_size(tables_of(&me->d)) + s.cross.rows * s.cross.columns;
+    if (!named && sums > MOST_UNASKED_SUMS) {
         result_note(result, "table-skipped",
                     "Bivariate residuals for %zu items would take long, and were skipped. Name the "
                     "table residuals to get them.",
                     s.count);
         return LCA_OK;
     }
-    if (s.width > MOST_SUMS)
+    if (sums > MOST_SUMS)
         return FAIL(ctx, LCA_ERROR_LIMIT,
                     "bivariate residuals for %zu items need %zu sums, past the limit of %d",
-                    s.count, s.width, MOST_SUMS);
-    ALLOCATE(ctx, &scratch, s.sums, s.width);
-    TRY(parallel_sum(ctx, me->m.data.count, s.width, sum_pairs, &s, s.sums));
+                    s.count, sums, MOST_SUMS);
+    TRY(sum_pairs(ctx, &scratch, &s));
 
     lca_table *table =
         result_table(result, "residuals", "item:t,versus:t,n,statistic,df:i,residual");

@@ -2,6 +2,7 @@
 
 #include "base/parallel.h"
 #include "numeric/linear.h"
+#include "numeric/tile.h"
 #include <string.h>
 
 typedef struct covariance_job {
@@ -89,16 +90,4 @@ lca_status influence_covariance(lca_context *ctx, const sample *units, influence
     covariance_job job = {units, influence, state, covariance.rows, NULL, 0};
     TRY(order_rows(ctx, &scratch, &job));
     return parallel_sum(ctx, job.count, job.width * job.width, sum_units, &job, covariance.at);
-}
-
-lca_status row_scores(lca_context *ctx, const void *state, const uint32_t *rows, matrix out) {
-    const score_source *from = state;
-    SCRATCH(scratch);
-    tile *t = NULL;
-    TRY(tile_create(ctx, &scratch, from->at->d.m, out.rows, &t));
-    tile_load_rows(t, &from->at->d, rows, out.rows);
-    for (size_t i = 0; i < out.rows; i++)
-        for (size_t k = 0; k < t->joint.columns; k++)
-            AT(t->joint, i, k) *= from->weight[rows[i]];
-    return coordinates_scores(ctx, from->at, t, t->joint, out);
 }

@@ -3,7 +3,7 @@
 #define LCA_MEASURE_SANDWICH_H
 
 #include "data/sample.h"
-#include "measure/coordinates.h"
+#include "numeric/matrix.h"
 
 /* Fills row i of `out` for data row rows[i], its frequency and sampling weight included. */
 typedef lca_status (*influence_function)(lca_context *ctx, const void *state, const uint32_t *rows,
@@ -13,12 +13,5 @@ typedef lca_status (*influence_function)(lca_context *ctx, const void *state, co
  * the sample has them, and otherwise people. */
 lca_status influence_covariance(lca_context *ctx, const sample *units, influence_function influence,
                                 const void *state, matrix covariance);
-
-/* The influence_function of a latent mixture's scores. */
-typedef struct score_source {
-    const coordinates *at;
-    const double *weight; /* per row */
-} score_source;
-lca_status row_scores(lca_context *ctx, const void *state, const uint32_t *rows, matrix out);
 
 #endif

@@ -6,13 +6,6 @@
 
 enum { MOST_UNASKED_PARAMETERS = 4000, FEW_CLUSTERS = 30 };
 
-static lca_status make_robust(lca_context *ctx, const measurement *me, uncertainty *u) {
-    SCRATCH(scratch);
-    matrix meat;
-    TRY(score_covariance(ctx, &scratch, &me->rows, &u->at, NULL, &meat));
-    return make_sandwich(ctx, u->covariance, meat);
-}
-
 static lca_status choose_kind(lca_context *ctx, const measurement *me, const lca_options *options,
                               lca_result *notes, bool *robust, double *critical) {
     const double confidence = option_number(options, OPTION_CONFIDENCE);
@@ -60,8 +53,7 @@ lca_status standard_errors_create(lca_context *ctx, arena *memory, const measure
                     me->m.classes);
         return LCA_OK;
     }
-    if (robust)
-        TRY(make_robust(ctx, me, &out->of));
+    TRY(uncertainty_find_covariance(ctx, memory, robust ? &me->rows : NULL, &out->of));
     ALLOCATE(ctx, memory, out->gradient, out->of.at.count);
     out->available = true;
     return LCA_OK;

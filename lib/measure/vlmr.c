@@ -5,6 +5,7 @@
 #include "measure/vlmr.h"
 
 #include "measure/fit_statistics.h"
+#include "measure/score_covariance.h"
 #include "numeric/distribution.h"
 #include "numeric/linear.h"
 
@@ -23,13 +24,16 @@ static bool take_root(matrix products) {
 }
 
 /* Adds one model's part of R' D R, given its rows of R. Its robust covariance is V R R' V. */
-static lca_status add_part(lca_context *ctx, matrix covariance, matrix root, double sign,
+static lca_status add_part(lca_context *ctx, const uncertainty *u, matrix root, double sign,
                            bool robust, matrix out) {
     SCRATCH(scratch);
-    matrix solved, part, square;
+    matrix turned, solved, part, square;
+    TRY(matrix_create(ctx, &scratch, root.columns, root.rows, &turned));
     TRY(matrix_create(ctx, &scratch, root.rows, root.columns, &solved));
     TRY(matrix_create(ctx, &scratch, root.columns, root.columns, &part));
-    multiply(solved, 0, 1, covariance, AS_IS, root, AS_IS);
+    matrix_transpose(turned, root);
+    TRY(inverse_apply(ctx, &u->of_information, turned));
+    matrix_transpose(solved, turned);
     add_symmetric_product(part, root, solved);
     if (robust) {
         TRY(matrix_create(ctx, &scratch, root.columns, root.columns, &square));
@@ -48,15 +52,16 @@ static lca_status find_weights(lca_context *ctx, const sample *rows, const uncer
     SCRATCH(scratch);
     const size_t first = larger->at.count, width = first + smaller->at.count;
     matrix root, symmetric;
-    TRY(score_covariance(ctx, &scratch, rows, &larger->at, &smaller->at, &root));
+    TRY(score_covariance(ctx, &scratch, rows, (mixture_stack){{&larger->at, &smaller->at}, 2},
+                         &root));
     *found = take_root(root);
     if (!*found)
         return LCA_OK;
     TRY(matrix_create(ctx, &scratch, width, width, &symmetric));
-    TRY(add_part(ctx, larger->covariance, matrix_block(root, 0, 0, first, first), 1,
-                 !has_design(rows), symmetric));
-    TRY(add_part(ctx, smaller->covariance, matrix_rows(root, first, width - first), -1,
-                 !has_design(rows), symmetric));
+    TRY(add_part(ctx, larger, matrix_block(root, 0, 0, first, first), 1, !has_design(rows),
+                 symmetric));
+    TRY(add_part(ctx, smaller, matrix_rows(root, first, width - first), -1, !has_design(rows),
+                 symmetric));
     return symmetric_eigen(ctx, symmetric, false, weight);
 }
 

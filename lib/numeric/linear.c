@@ -188,6 +188,31 @@ void cholesky_solve(matrix factor, matrix rows) {
                   INT(stride_of(rows)), &info);
 }
 
+/* A row of the inverse is a combination of its rows above. */
+static void invert_plainly(matrix factor) {
+    for (size_t i = 0; i < factor.rows; i++) {
+        double *row = ROW(factor, i);
+        row[i] = 1 / row[i];
+        for (size_t j = 0; j < i; j++) {
+            const double scale = -row[j] * row[i];
+            row[j] = 0;
+            vector_step(row, row, scale, ROW(factor, j), j + 1);
+        }
+    }
+}
+
+void invert_lower_triangle(matrix factor) {
+    for (size_t i = 0; i < factor.rows; i++)
+        matrix_zero(matrix_block(factor, i, i + 1, 1, factor.rows - i - 1));
+    if (factor.rows <= PLAIN_ORDER) {
+        invert_plainly(factor);
+        return;
+    }
+    USING_BLAS;
+    int info;
+    LAPACK_dtrtri("U", "N", INT(factor.rows), factor.at, INT(stride_of(factor)), &info);
+}
+
 typedef struct workspace {
     double *at;
     int size;

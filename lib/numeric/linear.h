@@ -20,6 +20,9 @@ bool cholesky(matrix a);
 /* Overwrites each row x of `rows` with the solution of L L' y = x. */
 void cholesky_solve(matrix factor, matrix rows);
 
+/* Overwrites a factor of `cholesky` with its inverse, zeros above the diagonal included. */
+void invert_lower_triangle(matrix factor);
+
 /* `*singular` is set, and `a` is left undefined, if a general square matrix has no inverse. */
 lca_status invert(lca_context *ctx, matrix a, bool *singular);
 

@@ -1,5 +1,6 @@
 #include "numeric/matrix.h"
 
+#include "base/size.h"
 #include <math.h>
 #include <string.h>
 
@@ -25,7 +26,28 @@ void matrix_copy(matrix into, matrix from) {
         memmove(ROW(into, i), ROW(from, i), from.columns * sizeof(double));
 }
 
+/* Rows taken at once where a matrix is read down its columns: a cache line of what is written. */
+enum { BAND = 8 };
+
+void matrix_transpose(matrix into, matrix from) {
+    for (size_t first = 0; first < from.rows; first += BAND)
+        for (size_t j = 0; j < from.columns; j++)
+            for (size_t i = first; i < size_min(first + BAND, from.rows); i++)
+                AT(into, j, i) = AT(from, i, j);
+}
+
+void matrix_add_transpose(matrix square) {
+    for (size_t first = 0; first < square.rows; first += BAND) {
+        const size_t end = size_min(first + BAND, square.rows);
+        for (size_t j = 0; j < end; j++)
+            for (size_t i = size_max(first, j); i < end; i++)
+                AT(square, i, j) = AT(square, j, i) = AT(square, i, j) + AT(square, j, i);
+    }
+}
+
 void matrix_zero(matrix m) {
+    if (m.stride == m.columns)
+        m = matrix_of(m.at, 1, m.rows * m.columns);
     for (size_t i = 0; m.columns > 0 && i < m.rows; i++)
         memset(ROW(m, i), 0, m.columns * sizeof(double));
 }

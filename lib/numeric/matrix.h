@@ -42,6 +42,8 @@ static inline void add_scaled(double *restrict into, double scale, const double 
 lca_status matrix_create(lca_context *ctx, arena *memory, size_t rows, size_t columns, matrix *out);
 lca_status matrix_clone(lca_context *ctx, arena *memory, matrix from, matrix *out);
 void matrix_copy(matrix into, matrix from);
+void matrix_transpose(matrix into, matrix from);
+void matrix_add_transpose(matrix square);
 void matrix_zero(matrix m);
 bool matrix_is_finite(matrix m);
 

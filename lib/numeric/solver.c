@@ -72,3 +72,14 @@ lca_status solver_apply(lca_context *ctx, const solver *s, matrix rows) {
     scale_columns(s, rows);
     return LCA_OK;
 }
+
+lca_status solver_inverse_root(lca_context *ctx, arena *memory, const solver *s, matrix *out) {
+    TRY(matrix_clone(ctx, memory, s->factor, out));
+    if (s->spectrum == NULL)
+        invert_lower_triangle(*out);
+    for (size_t i = 0; s->spectrum != NULL && i < out->rows; i++)
+        for (size_t j = 0; j < out->columns; j++)
+            AT(*out, i, j) /= sqrt(s->spectrum[i]);
+    scale_columns(s, *out);
+    return LCA_OK;
+}

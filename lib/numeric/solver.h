@@ -19,4 +19,7 @@ lca_status solver_create(lca_context *ctx, arena *memory, matrix information, so
  * estimable, and becomes NaN. */
 lca_status solver_apply(lca_context *ctx, const solver *s, matrix rows);
 
+/* A square matrix R for which R' R is the inverse, unless there are flat or rising directions. */
+lca_status solver_inverse_root(lca_context *ctx, arena *memory, const solver *s, matrix *out);
+
 #endif

@@ -1,23 +1,30 @@
 #include "structural/class_link.h"
 
-#include "numeric/linear.h"
 #include "structural/kernels/class_rows.h"
 
-/* Row i * classes + k of `out` becomes the pull of the tile's pattern i in class k. */
-static lca_status find_pulls(lca_context *ctx, arena *memory, const class_link *link, const tile *t,
-                             matrix *out) {
-    const coordinates *at = &link->t->at;
-    const size_t classes = at->d.m->classes;
+/* Equation 3 as an estimating equation: posterior_k * (assigned_s - errors_ks) sums to 0. A row's
+ * assignments add up to 1, so its pull is bilinear in its posteriors and its assignments. Under
+ * proportional assignment those are the same, and the derivative has a term for each. */
+lca_status class_link_add_step_two(lca_context *ctx, arena *memory, matrix by_errors,
+                                   class_link *link) {
+    const classification *c = link->t->fit->classes;
+    const size_t classes = c->classes, width = by_errors.columns;
+    TRY(matrix_create(ctx, memory, c->errors.rows, classes * width, &link->step_two));
     SCRATCH(scratch);
-    matrix slopes;
-    double *room = NULL;
-    TRY(matrix_create(ctx, &scratch, t->rows * classes, at->count, &slopes));
-    ALLOCATE(ctx, &scratch, room, coordinates_room(at));
-    for (size_t i = 0; i < t->rows; i++)
-        coordinates_class_slopes(at, t, i, FROM_ALL, room,
-                                 matrix_rows(slopes, i * classes, classes));
-    TRY(matrix_create(ctx, memory, slopes.rows, link->multiplier.rows, out));
-    multiply(*out, 0, 1, slopes, AS_IS, link->multiplier, TRANSPOSED);
+    matrix pull;
+    TRY(matrix_create(ctx, &scratch, 1, width, &pull));
+    for (size_t row = 0; row < c->errors.rows; row++) {
+        const size_t k = row % classes, stratum = row - k;
+        for (size_t s = 0; c->class_size[row] > 0 && s < classes; s++) {
+            matrix_zero(pull);
+            for (size_t other = 0; other < classes; other++)
+                add_scaled(pull.at, ((other == s) - AT(c->errors, row, other)) / c->class_size[row],
+                           ROW(by_errors, row * classes + other), width);
+            add_scaled(&AT(link->step_two, stratum + s, k * width), 1, pull.at, width);
+            if (!c->modal)
+                add_scaled(&AT(link->step_two, row, s * width), 1, pull.at, width);
+        }
+    }
     return LCA_OK;
 }
 
@@ -31,31 +38,43 @@ static void order_by_place(link_tile *t) {
         t->order[next[t->place[i]]++] = (uint16_t)i;
 }
 
-lca_status class_link_pull(lca_context *ctx, const class_link *link, const uint32_t *rows,
-                           row_pulls out) {
+static lca_status load_posteriors(lca_context *ctx, arena *memory, const classification *classes,
+                                  link_tile *t) {
+    const measurement *step_one = classes->step_one;
+    if (step_one == NULL) {
+        TRY(matrix_create(ctx, memory, t->count, classes->classes, &t->posterior));
+        return classification_posteriors(ctx, classes, t->rows, t->posterior);
+    }
+    TRY(tile_create(ctx, memory, &step_one->m, t->count, &t->step_one));
+    tile_load_rows(t->step_one, &step_one->d, t->rows, t->count);
+    t->posterior = t->step_one->joint;
+    return LCA_OK;
+}
+
+lca_status link_tile_load(lca_context *ctx, arena *memory, const class_link *link,
+                          const uint32_t *rows, size_t count, link_tile *out) {
     const structure *fit = link->t->fit;
-    const size_t count = out.step_three.rows, classes = fit->m.classes;
-    SCRATCH(scratch);
     tile *t = NULL;
-    link_tile work = {.rows = rows, .count = count};
+    *out = (link_tile){.rows = rows, .count = count};
     /* Where there are fewer patterns than rows, as with arms alone, each is worked out once. */
     const bool by_pattern = fit->m.data.count <= count;
-    TRY(tile_create(ctx, &scratch, &fit->m, by_pattern ? fit->m.data.count : count, &t));
+    TRY(tile_create(ctx, memory, &fit->m, by_pattern ? fit->m.data.count : count, &t));
     if (by_pattern)
         tile_load_range(t, &link->t->at.d, 0, fit->m.data.count);
     else
         tile_load_rows(t, &link->t->at.d, rows, count);
     for (size_t i = 0; i < count; i++) {
         const int32_t pattern = fit->m.data.of_row[rows[i]];
-        work.place[i] = (uint16_t)(!by_pattern ? i : pattern >= 0 ? (size_t)pattern : 0);
+        out->place[i] = (uint16_t)(!by_pattern ? i : pattern >= 0 ? (size_t)pattern : 0);
     }
-    order_by_place(&work);
-    work.joint = t->joint;
-    TRY(find_pulls(ctx, &scratch, link, t, &work.pulls));
-    TRY(matrix_create(ctx, &scratch, count, classes, &work.posterior));
-    if (!uses_items(fit->how))
-        TRY(classification_posteriors(ctx, fit->classes, rows, work.posterior));
-    TRY(matrix_create(ctx, &scratch, 3 * classes, work.pulls.columns, &work.room));
-    DISPATCH(class_rows_pull)(link, &work, out);
-    return LCA_OK;
+    order_by_place(out);
+    out->joint = t->joint;
+    TRY(pulls_of_tile(ctx, memory, &link->step_three, t, &out->pulls));
+    TRY(matrix_create(ctx, memory, 2, out->pulls.columns, &out->room));
+    return fit->how->source == BY_FREE_ITEMS ? LCA_OK
+                                             : load_posteriors(ctx, memory, fit->classes, out);
+}
+
+void class_link_pull(const class_link *link, const link_tile *t, row_pulls out) {
+    DISPATCH(class_rows_pull)(link, t, out);
 }

@@ -3,27 +3,44 @@
 #ifndef LCA_STRUCTURAL_CLASS_LINK_H
 #define LCA_STRUCTURAL_CLASS_LINK_H
 
+#include "measure/pulls.h"
 #include "structural/targets.h"
 
 typedef struct class_link {
     const targets *t;
-    /* Targets x step three's coordinates: gradient times inverse information. Here and below, empty
-     * targets fill up the last vector. */
-    matrix multiplier;
-    /* The same for the error matrix, a row of targets for each of its entries. While it has no
-     * rows, the matrix counts as known. */
-    matrix error_multiplier;
+    pull_table step_three; /* here and below, empty targets fill up the last vector */
+    /* For each assignment in each stratum, classes x targets: the derivatives of step two's pull by
+     * a row's posteriors. While it has no rows, the error matrix counts as known. */
+    matrix step_two;
 } class_link;
 
-/* Each is overwritten, apart from the sum; any with `at` NULL is not wanted. */
+/* From the targets' derivatives by the error matrix, which have a row for each of its entries. */
+lca_status class_link_add_step_two(lca_context *ctx, arena *memory, matrix by_errors,
+                                   class_link *link);
+
+/* Up to TILE_ROWS rows of the data, as the link needs them. */
+typedef struct link_tile {
+    const uint32_t *rows;
+    size_t count;
+    tile *step_one;            /* NULL if its items play no part, or are estimated again */
+    matrix posterior;          /* step one's, for each row */
+    uint16_t place[TILE_ROWS]; /* of each row's pattern of step three in `joint` and `pulls` */
+    uint16_t order[TILE_ROWS]; /* the rows by place */
+    matrix joint;              /* step three's class probabilities */
+    matrix pulls;              /* classes x targets: of a unit of weight known to be in the class */
+    matrix room;               /* two such rows */
+} link_tile;
+
+lca_status link_tile_load(lca_context *ctx, arena *memory, const class_link *link,
+                          const uint32_t *rows, size_t count, link_tile *out);
+
+/* Any with `at` NULL is not wanted. */
 typedef struct row_pulls {
-    matrix step_three;   /* rows x targets */
-    matrix step_two;     /* rows x targets */
+    matrix pull;         /* rows x targets: of step three, and of step two once it is linked */
     matrix by_log_joint; /* rows x (classes x targets): by step one's log density of each class */
-    matrix by_errors;    /* like error_multiplier: the sum of step_three's derivatives is added */
+    matrix by_errors;    /* entries x targets: the sum of step three's derivatives is added */
 } row_pulls;
 
-lca_status class_link_pull(lca_context *ctx, const class_link *link, const uint32_t *rows,
-                           row_pulls out);
+void class_link_pull(const class_link *link, const link_tile *t, row_pulls out);
 
 #endif

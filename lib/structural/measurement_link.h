@@ -2,11 +2,12 @@
 #ifndef LCA_STRUCTURAL_MEASUREMENT_LINK_H
 #define LCA_STRUCTURAL_MEASUREMENT_LINK_H
 
+#include "measure/uncertainty.h"
 #include "structural/class_link.h"
 
 typedef struct measurement_link {
     const measurement *step_one;
-    feature_sums pull; /* of each feature, and each state, in each class on each target */
+    pull_table pulls;
     /* The covariance that the targets inherit from a model fitted to other data; else no rows. */
     matrix borrowed;
 } measurement_link;
@@ -15,6 +16,6 @@ lca_status measurement_link_create(lca_context *ctx, arena *memory, const class_
                                    measurement_link *out);
 
 lca_status measurement_link_add_influence(lca_context *ctx, const measurement_link *link,
-                                          const uint32_t *rows, matrix out);
+                                          const link_tile *t, matrix out);
 
 #endif

@@ -141,6 +141,26 @@ static void pattern_slopes(regression_tile t, size_t i, matrix slopes) {
         }
 }
 
+/* Class k pulls by its own coefficients, less the mean of all classes' under their shares. */
+static lca_status add_pulls(lca_context *ctx, regression_tile t, matrix multiplier, matrix pulls) {
+    const size_t classes = t.of->classes, width = multiplier.columns, rows = t.values.rows;
+    SCRATCH(scratch);
+    matrix own;
+    TRY(matrix_create(ctx, &scratch, rows, classes * width, &own));
+    for (size_t k = 1; k < classes; k++)
+        multiply(matrix_block(own, 0, k * width, rows, width), 1, 1, t.values, AS_IS,
+                 matrix_rows(multiplier, (k - 1) * t.values.columns, t.values.columns), AS_IS);
+    for (size_t i = 0; i < rows; i++) {
+        double *of_first = ROW(own, i);
+        for (size_t k = 1; k < classes; k++)
+            add_scaled(of_first, -AT(membership_shares(t), i, k), of_first + k * width, width);
+        for (size_t k = 1; k < classes; k++)
+            add_scaled(of_first + k * width, 1, of_first, width);
+    }
+    vector_step(pulls.at, pulls.at, 1, own.at, rows * own.columns);
+    return LCA_OK;
+}
+
 void membership_share_slopes(regression_tile t, size_t i, matrix slopes) {
     const size_t width = t.values.columns;
     const double *share = ROW(membership_shares(t), i), *x = ROW(t.values, i);
@@ -162,6 +182,7 @@ const family linear_membership_family = {
     .add_gradient = add_gradient,
     .add_curvature = add_linear_curvature,
     .pattern_slopes = pattern_slopes,
+    .add_pulls = add_pulls,
 };
 
 const family membership_family = {
@@ -172,4 +193,5 @@ const family membership_family = {
     .add_gradient = add_gradient,
     .add_curvature = add_curvature,
     .pattern_slopes = pattern_slopes,
+    .add_pulls = add_pulls,
 };

@@ -192,6 +192,24 @@ static void pattern_slopes(regression_tile t, size_t i, matrix slopes) {
         add_score(cell_of(t, i, k), 1, ROW(slopes, k));
 }
 
+/* A score touches few parameters, so the rest are passed over. */
+static lca_status add_pulls(lca_context *ctx, regression_tile t, matrix multiplier, matrix pulls) {
+    const size_t width = multiplier.columns;
+    SCRATCH(scratch);
+    double *score = NULL;
+    ALLOCATE(ctx, &scratch, score, t.of->parameters);
+    for (size_t i = 0; i < t.values.rows; i++)
+        for (size_t k = 0; k < t.of->classes; k++) {
+            add_score(cell_of(t, i, k), 1, score);
+            for (size_t p = 0; p < t.of->parameters; p++) {
+                if (score[p] != 0)
+                    add_scaled(&AT(pulls, i, k * width), score[p], ROW(multiplier, p), width);
+                score[p] = 0;
+            }
+        }
+    return LCA_OK;
+}
+
 /* One row of the information: the derivatives of the score of predictor j's `scale`d column. */
 static void add_curvature_row(cell c, size_t j, double scale, double *row) {
     outcome_add_mean_slopes(c.of, c.covariates, c.k, c.arm, c.mean, j, scale / *c.variance, row);
@@ -240,4 +258,5 @@ const family outcome_family = {
     .add_gradient = add_gradient,
     .add_curvature = add_curvature,
     .pattern_slopes = pattern_slopes,
+    .add_pulls = add_pulls,
 };

@@ -101,7 +101,8 @@ static lca_status invert_errors(lca_context *ctx, arena *memory, structure *s) {
     return LCA_OK;
 }
 
-void structure_assign(const structure *s, size_t row, const double *posterior, double *out) {
+/* How much a row counts for each class, or assigned class, per unit of its weight. */
+static void structure_assign(const structure *s, size_t row, const double *posterior, double *out) {
     const size_t classes = s->classes->classes;
     double assigned[MOST_CLASSES];
     assign(posterior, classes, s->classes->modal, assigned);

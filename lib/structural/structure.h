@@ -32,9 +32,6 @@ lca_status structure_fit(lca_context *ctx, arena *memory, const method *how, con
                          const classification *classes, search_plan plan, const structure *like,
                          structure **out);
 
-/* How much a row counts for each class, or assigned class, per unit of its weight. */
-void structure_assign(const structure *s, size_t row, const double *posterior, double *out);
-
 static inline bool has_outcome_regression(const structure *s) {
     return s->outcome_regression.q != NULL;
 }

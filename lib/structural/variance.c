@@ -26,28 +26,21 @@ typedef struct chain {
     bool through_errors, through_step_one;
 } chain;
 
-/* The pull of step three and of averaging. `weighted` becomes the part that is proportional to the
- * propensity weight. */
-static lca_status pull_last_steps(lca_context *ctx, const chain *c, const uint32_t *rows,
+/* The pull of the class link and of averaging. `weighted` becomes the part that is proportional to
+ * the propensity weight. */
+static lca_status pull_last_steps(lca_context *ctx, const chain *c, const link_tile *t,
                                   row_pulls pulls, matrix weighted) {
     const structure *fit = c->t->fit;
-    const matrix out = pulls.step_three;
+    const matrix out = pulls.pull;
     SCRATCH(scratch);
-    if (fit->how->source == BY_FREE_ITEMS) {
-        matrix scores;
-        TRY(matrix_create(ctx, &scratch, out.rows, c->t->at.count, &scores));
-        TRY(row_scores(ctx, &(score_source){&c->t->at, fit->weight}, rows, scores));
-        multiply(out, 0, 1, scores, AS_IS, c->classes.multiplier, TRANSPOSED);
-    } else {
-        TRY(class_link_pull(ctx, &c->classes, rows, pulls));
-    }
+    class_link_pull(&c->classes, t, pulls);
     if (weighted.at != NULL && fit->how->weighted)
         matrix_copy(weighted, out);
     if (!targets_are_averages(c->t))
         return LCA_OK;
     matrix averaging;
     TRY(matrix_create(ctx, &scratch, out.rows, c->t->layout.means, &averaging));
-    TRY(averages_influence(ctx, c->t, rows, averaging));
+    TRY(averages_influence(ctx, c->t, t->rows, averaging));
     for (size_t i = 0; i < out.rows; i++) {
         add_scaled(ROW(out, i), 1, ROW(averaging, i), averaging.columns);
         if (weighted.at != NULL && c->weights->target == ESTIMAND_OVERLAP)
@@ -68,15 +61,18 @@ static lca_status sum_near_gradients(lca_context *ctx, void *shared, size_t firs
     SCRATCH(scratch);
     matrix weighted = {0}, slopes = {0};
     uint32_t rows[TILE_ROWS];
-    TRY(matrix_create(ctx, &scratch, TILE_ROWS, c->width, &pulls.step_three));
+    TRY(matrix_create(ctx, &scratch, TILE_ROWS, c->width, &pulls.pull));
     if (by_weights.columns > 0) {
         TRY(matrix_create(ctx, &scratch, TILE_ROWS, c->width, &weighted));
         TRY(matrix_create(ctx, &scratch, TILE_ROWS, by_weights.columns, &slopes));
     }
-    while ((pulls.step_three.rows = take_rows(c->t->fit->weight, &first, end, rows)) > 0) {
-        weighted.rows = slopes.rows = by_weights.columns > 0 ? pulls.step_three.rows : 0;
+    while ((pulls.pull.rows = take_rows(c->t->fit->weight, &first, end, rows)) > 0) {
+        weighted.rows = slopes.rows = by_weights.columns > 0 ? pulls.pull.rows : 0;
         matrix_zero(weighted);
-        TRY(pull_last_steps(ctx, c, rows, pulls, weighted));
+        SCRATCH(of_tile);
+        link_tile t;
+        TRY(link_tile_load(ctx, &of_tile, &c->classes, rows, pulls.pull.rows, &t));
+        TRY(pull_last_steps(ctx, c, &t, pulls, weighted));
         if (by_weights.columns > 0) {
             TRY(propensity_derivatives(ctx, c->weights, rows, (matrix){0}, slopes));
             multiply(by_weights, 1, 1, weighted, TRANSPOSED, slopes, AS_IS);
@@ -96,12 +92,8 @@ static lca_status link_errors_and_weights(lca_context *ctx, arena *memory, chain
     ALLOCATE(ctx, memory, sums, (entries + parameters) * c->width);
     TRY(parallel_sum(ctx, c->units->rows, (entries + parameters) * c->width, sum_near_gradients, c,
                      sums));
-    c->classes.error_multiplier = matrix_of(sums, entries, c->width);
-    for (size_t entry = 0; entry < entries; entry++) {
-        const double size = classes->class_size[entry / classes->classes];
-        for (size_t j = 0; j < c->width; j++)
-            AT(c->classes.error_multiplier, entry, j) *= size > 0 ? 1 / size : 0;
-    }
+    if (entries > 0)
+        TRY(class_link_add_step_two(ctx, memory, matrix_of(sums, entries, c->width), &c->classes));
     if (parameters > 0)
         multiply(c->weight_multiplier, 0, 1,
                  matrix_of(sums + entries * c->width, c->width, parameters), AS_IS,
@@ -125,16 +117,13 @@ static lca_status add_weight_influence(lca_context *ctx, const chain *c, const u
 static lca_status influence(lca_context *ctx, const void *state, const uint32_t *rows, matrix out) {
     const chain *c = state;
     SCRATCH(scratch);
-    row_pulls pulls = {.step_three = out};
-    if (c->through_errors)
-        TRY(matrix_create(ctx, &scratch, out.rows, c->width, &pulls.step_two));
-    TRY(pull_last_steps(ctx, c, rows, pulls, (matrix){0}));
-    for (size_t i = 0; i < pulls.step_two.rows; i++)
-        add_scaled(ROW(out, i), 1, ROW(pulls.step_two, i), c->width);
+    link_tile t;
+    TRY(link_tile_load(ctx, &scratch, &c->classes, rows, out.rows, &t));
+    TRY(pull_last_steps(ctx, c, &t, (row_pulls){.pull = out}, (matrix){0}));
     if (c->weight_multiplier.columns > 0)
         TRY(add_weight_influence(ctx, c, rows, out));
     if (c->through_step_one)
-        TRY(measurement_link_add_influence(ctx, &c->step_one, rows, out));
+        TRY(measurement_link_add_influence(ctx, &c->step_one, &t, out));
     for (size_t i = 0; c->corrects && i < out.rows; i++) {
         const double inflation = leverage_inflation(&c->reach, rows[i]);
         for (size_t j = 0; j < c->width; j++)
@@ -160,25 +149,28 @@ static bool is_unbounded(const targets *t, matrix multiplier, size_t index) {
     return !(fabs(model_variance) * fmin(t->fit->m.size, 1e5) <= 1e7 * unit);
 }
 
-static lca_status link_step_three(lca_context *ctx, arena *memory, chain *c, double *value) {
+/* Gradient times inverse information, for `width` targets. */
+static lca_status find_multiplier(lca_context *ctx, arena *memory, targets *t, size_t width,
+                                  matrix *out) {
     SCRATCH(scratch);
-    matrix information, *multiplier = &c->classes.multiplier;
-    solver inverse;
-    TRY(observed_information(ctx, &scratch, &c->t->at, &information));
-    TRY(solver_create(ctx, &scratch, information, &inverse));
-    TRY(matrix_create(ctx, memory, c->width, c->t->at.count, multiplier));
-    matrix_copy(matrix_rows(*multiplier, 0, c->t->layout.count), c->t->gradient);
-    TRY(solver_apply(ctx, &inverse, *multiplier));
-    for (size_t j = 0; j < c->t->layout.count; j++)
-        if (is_unbounded(c->t, *multiplier, j))
-            value[j] = NAN;
+    matrix information;
+    solver factored;
+    TRY(observed_information(ctx, &scratch, &t->at, &information));
+    TRY(solver_create(ctx, &scratch, information, &factored));
+    TRY(matrix_create(ctx, memory, width, t->at.count, out));
+    matrix_copy(matrix_rows(*out, 0, t->layout.count), t->gradient);
+    TRY(solver_apply(ctx, &factored, *out));
+    for (size_t j = 0; j < t->layout.count; j++)
+        if (is_unbounded(t, *out, j))
+            t->value[j] = NAN;
     return LCA_OK;
 }
 
 lca_status drop_unbounded_targets(lca_context *ctx, targets *t) {
     SCRATCH(scratch);
-    chain c = {.t = t, .width = t->layout.count};
-    return is_adjusted(t->fit->q) ? link_step_three(ctx, &scratch, &c, t->value) : LCA_OK;
+    matrix unused;
+    return is_adjusted(t->fit->q) ? find_multiplier(ctx, &scratch, t, t->layout.count, &unused)
+                                  : LCA_OK;
 }
 
 static void mark_unsettled(const double *value, matrix covariance) {
@@ -201,7 +193,10 @@ lca_status sandwich_variance(lca_context *ctx, arena *memory, targets *t, const 
                .through_errors = full && uses_errors(fit->how) && !fit->classes->errors_known,
                .through_step_one =
                    full && fit->how->source != BY_FREE_ITEMS && fit->classes->step_one != NULL};
-    TRY(link_step_three(ctx, &scratch, &c, t->value));
+    matrix multiplier;
+    TRY(find_multiplier(ctx, &scratch, t, c.width, &multiplier));
+
+    TRY(pull_table_create(ctx, &scratch, &t->at, multiplier, &c.classes.step_three));
     TRY(matrix_create(ctx, &scratch, c.width, full && c.weights != NULL ? c.weights->parameters : 0,
                       &c.weight_multiplier));
     TRY(link_errors_and_weights(ctx, &scratch, &c));

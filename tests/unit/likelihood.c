@@ -188,7 +188,7 @@ static void check_derivatives(const char *items, size_t classes, const char *con
     assert_ok(coordinates_create(context(), &scratch, &me->m, me->d.x, &at));
     const chart c = chart_of(&me->m, me->d.x);
     assert_int_equal(at.count, c.count);
-    assert_int_equal(at.count + at.held, model_free_parameters(me->model));
+
     assert_near(me->loglik, plain_loglik(&me->m, c.theta), 1e-8);
     check_scores(&at, &c, &scratch);
     check_information(&at, &c, &scratch);

@@ -6,8 +6,6 @@
 #include <xmmintrin.h>
 #endif
 
-#define UNROLLED _Pragma("GCC unroll 4")
-
 /* Stops the compiler from folding a table's address back into each index, which costs an addition.
  */
 #define KEEP_IN_REGISTER(pointer) __asm__("" : "+r"(pointer))
@@ -90,6 +88,39 @@ void KERNEL(blocks_count_rows)(const patterns *p, const uint8_t *state, matrix w
         else
             count_quad(&local, group, ROW(weight, i), ones, weight.stride, 1, state_counts);
     }
+}
+
+INLINE void count_listed(const patterns *p, const uint32_t *listed, size_t count, matrix weight,
+                         size_t vectors, double *state_counts) {
+    enum { LOOK_AHEAD = 8 };
+    const patterns local = *p;
+    for (size_t i = 0; i < count; i++) {
+        if (i + LOOK_AHEAD < count) {
+            __builtin_prefetch(ROW(weight, listed[i + LOOK_AHEAD]));
+            __builtin_prefetch(ROW(weight, listed[i + LOOK_AHEAD]) + 4 * vectors - 1);
+        }
+        const uint8_t *state = local.state + listed[i] * local.pitch;
+        quad row[COUNTED_AT_ONCE / 4];
+        UNROLLED for (size_t v = 0; v < vectors; v++) row[v] = QUAD(ROW(weight, listed[i]) + 4 * v);
+        for (size_t b = 0; b < local.blocks; b++) {
+            double *entry = state_counts + (local.block[b].first_state + state[b]) * 4 * vectors;
+            UNROLLED for (size_t v = 0; v < vectors; v++) QUAD(entry + 4 * v) += row[v];
+        }
+    }
+}
+
+void KERNEL(blocks_count_listed)(const patterns *p, const uint32_t *listed, size_t count,
+                                 matrix weight, double *state_counts, double *counts) {
+    memset(state_counts, 0, p->states * weight.columns * sizeof *state_counts);
+    if (weight.columns == 4)
+        count_listed(p, listed, count, weight, 1, state_counts);
+    else if (weight.columns == 8)
+        count_listed(p, listed, count, weight, 2, state_counts);
+    else if (weight.columns == 12)
+        count_listed(p, listed, count, weight, 3, state_counts);
+    else
+        count_listed(p, listed, count, weight, 4, state_counts);
+    fold_quad(p, weight.columns, state_counts, counts);
 }
 
 /* Entries this far below the top count as 0, which also keeps subnormals out. */

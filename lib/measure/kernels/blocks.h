@@ -14,6 +14,12 @@ DECLARE_KERNEL(void, blocks_add_rows, const patterns *p, const uint8_t *state, c
 DECLARE_KERNEL(void, blocks_count_rows, const patterns *p, const uint8_t *state, matrix weight,
                double *state_counts);
 
+/* Overwrites `counts` (features x the columns of `weight`, at most COUNTED_AT_ONCE) with the sums
+ * over the listed patterns. `state_counts` is room for as many columns. */
+enum { COUNTED_AT_ONCE = 16 };
+DECLARE_KERNEL(void, blocks_count_listed, const patterns *p, const uint32_t *listed, size_t count,
+               matrix weight, double *state_counts, double *counts);
+
 /* Turns rows of logarithms into probabilities, and keeps the log of what each summed to. */
 DECLARE_KERNEL(void, rows_normalise, matrix rows, double *log_total);
 

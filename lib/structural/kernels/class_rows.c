@@ -4,160 +4,195 @@
 #include "numeric/kernels/lanes.h"
 
 /* A class or an assignment with less than this of a row is passed over. */
-#define NEGLIGIBLE 1e-15
+#define NEGLIGIBLE 1e-13
 
 #define EACH_VECTOR(j, width) for (size_t j = 0; (j) < (width); (j) += 4)
 
-/* One row. Matrices have a row of targets for each class. */
-typedef struct row_state {
-    size_t row, classes, width, first_error;
-    const double *joint, *posterior;
-    double weight, assigned[MOST_CLASSES];
-    matrix pull;          /* of a unit of weight known to be in the class */
-    matrix of_assignment; /* of a unit of weight assigned to it */
-    double chance[MOST_CLASSES];
-    matrix by_posterior; /* derivatives of the row's pull */
-    matrix by_assigned;
-} row_state;
+/* The classes, or assignments, that hold some of a row. */
+typedef struct blend {
+    size_t count, k[MOST_CLASSES];
+    double share[MOST_CLASSES];
+} blend;
 
-/* out = scale * the sum of weight[k] * rows[k * step]. */
-INLINE void mix(double *out, double scale, const double *weight, const double *rows, size_t step,
-                const row_state *r) {
-    EACH_VECTOR(j, r->width) {
-        quad sum = {0};
-        for (size_t k = 0; k < r->classes; k++)
-            sum += weight[k] * QUAD(rows + k * step + j);
-        QUAD(out + j) = scale * sum;
+INLINE void blend_of(const double *share, size_t classes, blend *out) {
+    size_t count = 0;
+    for (size_t k = 0; k < classes; k++) {
+        out->k[count] = k;
+        out->share[count] = share[k];
+        count += fabs(share[k]) > NEGLIGIBLE;
     }
+    out->count = count;
 }
 
-INLINE void add_row(double *out, double scale, const double *row, size_t width) {
-    EACH_VECTOR(j, width) QUAD(out + j) += scale * QUAD(row + j);
+INLINE void mix_vectors(double *out, bool adds, double scale, const blend *b, const double *rows,
+                        size_t width, size_t vectors) {
+    quad sum[8];
+    UNROLLED for (size_t v = 0; v < vectors; v++) sum[v] = quad_of(0);
+    for (size_t i = 0; i < b->count; i++) {
+        const double *row = rows + b->k[i] * width;
+        UNROLLED for (size_t v = 0; v < vectors; v++) sum[v] += b->share[i] * QUAD(row + 4 * v);
+    }
+    UNROLLED for (size_t v = 0; v < vectors; v++) QUAD(out + 4 * v) =
+        adds ? QUAD(out + 4 * v) + scale * sum[v] : scale * sum[v];
+}
+
+/* Sets, or adds to, `out`: `scale` times the blend of `rows`, which are each `width` long. */
+enum { SETS, ADDS };
+INLINE void mix(double *out, bool adds, double scale, const blend *b, const double *rows,
+                size_t width) {
+    size_t j = 0;
+    for (; j + 32 <= width; j += 32)
+        mix_vectors(out + j, adds, scale, b, rows + j, width, 8);
+    for (; j + 16 <= width; j += 16)
+        mix_vectors(out + j, adds, scale, b, rows + j, width, 4);
+    for (; j + 8 <= width; j += 8)
+        mix_vectors(out + j, adds, scale, b, rows + j, width, 2);
+    if (j < width)
+        mix_vectors(out + j, adds, scale, b, rows + j, width, 1);
 }
 
 /* The derivatives by log densities, of something with derivatives `by` by the probabilities `p`. */
-INLINE void through_softmax(const row_state *r, double scale, const double *p, matrix by,
-                            double *by_log_joint) {
-    EACH_VECTOR(j, r->width) {
+INLINE void through_softmax(size_t classes, size_t width, double scale, const double *p,
+                            const double *by, double *by_log_joint) {
+    EACH_VECTOR(j, width) {
         quad mean = {0};
-        for (size_t k = 0; k < r->classes; k++)
-            mean += p[k] * QUAD(&AT(by, k, j));
-        for (size_t k = 0; k < r->classes; k++)
-            QUAD(by_log_joint + k * r->width + j) = scale * p[k] * (QUAD(&AT(by, k, j)) - mean);
+        for (size_t k = 0; k < classes; k++)
+            mean += p[k] * QUAD(by + k * width + j);
+        for (size_t k = 0; k < classes; k++)
+            QUAD(by_log_joint + k * width + j) = scale * p[k] * (QUAD(by + k * width + j) - mean);
     }
 }
+
+/* Rows with the same pattern of step three and the same error matrix. */
+typedef struct run {
+    const structure *fit;
+    size_t classes, width, first_error;
+    const double *joint, *pull;
+    double *of_assignment; /* the pull of a unit of weight assigned to each class */
+    double chance[MOST_CLASSES], assigned[MOST_CLASSES];
+} run;
 
 /* What each assignment says of the true classes, and so what it pulls. */
-static void read_assignments(const structure *fit, row_state *r) {
+INLINE void begin_run(run *r) {
+    const class_source known = r->fit->how->source;
     for (size_t s = 0; s < r->classes; s++) {
-        double says[MOST_CLASSES];
-        if (fit->how->source == BY_ERROR_MATRIX)
-            r->chance[s] = posterior_given_assignment(&fit->m, r->joint, s, says);
-        for (size_t k = 0; fit->how->source != BY_ERROR_MATRIX && k < r->classes; k++)
-            says[k] = fit->how->source == BY_INVERSE_ERRORS
-                          ? AT(fit->inverse_errors, r->first_error + s, k)
-                          : k == s;
-        mix(ROW(r->of_assignment, s), 1, says, r->pull.at, r->width, r);
+        blend says;
+        double share[MOST_CLASSES];
+        if (known == BY_ERROR_MATRIX)
+            r->chance[s] = posterior_given_assignment(&r->fit->m, r->joint, s, share);
+        for (size_t k = 0; known != BY_ERROR_MATRIX && k < r->classes; k++)
+            share[k] = known == BY_INVERSE_ERRORS
+                           ? AT(r->fit->inverse_errors, r->first_error + s, k)
+                           : k == s;
+        blend_of(share, r->classes, &says);
+        mix(r->of_assignment + s * r->width, SETS, 1, &says, r->pull, r->width);
+        r->assigned[s] = 0;
     }
 }
 
-static void add_error_slopes(const structure *fit, const row_state *r, matrix by_errors) {
-    const bool inverse = fit->how->source == BY_INVERSE_ERRORS;
+INLINE void add_error_slopes(const run *r, matrix by_errors) {
+    const bool inverted = r->fit->how->source == BY_INVERSE_ERRORS;
+    const size_t classes = r->classes, width = r->width;
     double corrected[MOST_CLASSES];
-    if (inverse)
-        structure_assign(fit, r->row, r->posterior, corrected);
-    for (size_t s = 0; s < r->classes; s++) {
-        if (!inverse && r->assigned[s] < NEGLIGIBLE)
-            continue;
-        const double scale = inverse ? r->weight : r->weight * r->assigned[s] / r->chance[s];
-        for (size_t k = 0; k < r->classes; k++) {
-            double *entry = ROW(by_errors, (r->first_error + k) * r->classes + s);
-            const double share = scale * (inverse ? corrected[k] : r->joint[k]);
-            const double direct = inverse ? 0 : 1;
-            EACH_VECTOR(j, r->width)
-            QUAD(entry + j) +=
-                share * (direct * QUAD(&AT(r->pull, k, j)) - QUAD(&AT(r->of_assignment, s, j)));
+    for (size_t k = 0; inverted && k < classes; k++) {
+        corrected[k] = 0;
+        for (size_t s = 0; s < classes; s++)
+            corrected[k] += r->assigned[s] * AT(r->fit->inverse_errors, r->first_error + s, k);
+    }
+    for (size_t s = 0; s < classes; s++) {
+        const double scale = inverted ? 1 : r->assigned[s] / r->chance[s], direct = !inverted;
+        for (size_t k = 0; scale != 0 && k < classes; k++) {
+            double *entry = ROW(by_errors, (r->first_error + k) * classes + s);
+            const double share = scale * (inverted ? corrected[k] : r->joint[k]);
+            EACH_VECTOR(j, width)
+            QUAD(entry + j) += share * (direct * QUAD(r->pull + k * width + j) -
+                                        QUAD(r->of_assignment + s * width + j));
         }
     }
 }
 
-/* Equation 3 as an estimating equation: posterior_k * (assigned_s - errors_ks) sums to 0. Fills its
- * derivatives by the posteriors, and if asked those by the assignment. */
-static void differentiate_errors(const class_link *link, const row_state *r, bool by_assignment) {
-    const classification *c = link->t->fit->classes;
-    const double weight = c->rows.weight[r->row];
-    const double *multiplier = ROW(link->error_multiplier, r->first_error * r->classes);
-    const size_t of_class = r->classes * r->width;
-    for (size_t k = 0; k < r->classes; k++) {
-        double excess[MOST_CLASSES];
-        if (r->posterior[k] < NEGLIGIBLE)
-            continue;
-        for (size_t s = 0; s < r->classes; s++)
-            excess[s] = r->assigned[s] - AT(c->errors, r->first_error + k, s);
-        mix(ROW(r->by_posterior, k), weight, excess, multiplier + k * of_class, r->width, r);
-        if (by_assignment)
-            mix(ROW(r->by_assigned, k), weight, r->posterior, multiplier + k * r->width, of_class,
-                r);
-    }
-}
+INLINE void pull_by_assignment(const class_link *link, const link_tile *t, size_t i, run *r,
+                               row_pulls out) {
+    const classification *c = r->fit->classes;
+    const size_t classes = r->classes, width = r->width, block = classes * width;
+    const double *posterior = ROW(t->posterior, i), weight = r->fit->weight[t->rows[i]];
+    double *by_posterior = ROW(t->room, 1);
+    blend likely, modal;
+    blend_of(posterior, classes, &likely);
+    modal.count = 1;
+    modal.share[0] = 1;
+    modal.k[0] = c->modal ? modal_class(posterior, classes) : 0;
+    const blend *assigned = c->modal ? &modal : &likely;
+    for (size_t a = 0; out.by_errors.at != NULL && a < assigned->count; a++)
+        r->assigned[assigned->k[a]] += weight * assigned->share[a];
 
-static void pull_by_assignment(const class_link *link, row_state *r, size_t i, row_pulls out) {
-    const structure *fit = link->t->fit;
-    const size_t block = r->classes * r->width;
-    /* A modal assignment is flat in the posteriors; a proportional one is the posteriors. */
-    const bool follows = out.by_log_joint.at != NULL && !fit->classes->modal;
-    assign(r->posterior, r->classes, fit->classes->modal, r->assigned);
-    mix(ROW(out.step_three, i), r->weight, r->assigned, r->of_assignment.at, r->width, r);
-    if (out.by_errors.at != NULL)
-        add_error_slopes(fit, r, out.by_errors);
-    if (out.step_two.at == NULL && out.by_log_joint.at == NULL)
+    const bool linked = link->step_two.rows > 0;
+    if (linked)
+        mix(by_posterior, SETS, c->rows.weight[t->rows[i]], assigned,
+            ROW(link->step_two, r->first_error), block);
+    if (out.pull.at != NULL) {
+        mix(ROW(out.pull, i), SETS, weight, assigned, r->of_assignment, width);
+        if (linked) /* a quadratic form is half its derivatives times its variables */
+            mix(ROW(out.pull, i), ADDS, c->modal ? 1 : 0.5, &likely, by_posterior, width);
+    }
+    if (out.by_log_joint.at == NULL)
         return;
-    EACH_VECTOR(j, 2 * block) QUAD(r->by_posterior.at + j) = quad_of(0);
-    if (link->error_multiplier.rows > 0)
-        differentiate_errors(link, r, follows);
-    if (out.step_two.at != NULL)
-        mix(ROW(out.step_two, i), 1, r->posterior, r->by_posterior.at, r->width, r);
-    if (follows) {
-        add_row(r->by_posterior.at, 1, r->by_assigned.at, block);
-        add_row(r->by_posterior.at, r->weight, r->of_assignment.at, block);
-    }
-    if (out.by_log_joint.at != NULL)
-        through_softmax(r, 1, r->posterior, r->by_posterior, ROW(out.by_log_joint, i));
+    /* A modal assignment is flat in the posteriors; a proportional one is the posteriors. */
+    const double follows = c->modal ? 0 : weight;
+    EACH_VECTOR(j, block)
+    QUAD(by_posterior + j) =
+        (linked ? QUAD(by_posterior + j) : quad_of(0)) + follows * QUAD(r->of_assignment + j);
+    through_softmax(classes, width, 1, posterior, by_posterior, ROW(out.by_log_joint, i));
 }
 
-/* Two-step: the row's classes are weighted by their posteriors, which its items move. */
-static void pull_by_items(const row_state *r, size_t i, row_pulls out) {
-    mix(ROW(out.step_three, i), r->weight, r->joint, r->pull.at, r->width, r);
-    if (out.by_log_joint.at != NULL)
-        through_softmax(r, r->weight, r->joint, r->pull, ROW(out.by_log_joint, i));
+/* The row's classes are weighted by their posteriors, which its items move. */
+static void pull_by_items(const structure *fit, size_t width, const link_tile *t, row_pulls out) {
+    for (size_t i = 0; i < t->count; i++) {
+        const double *joint = ROW(t->joint, t->place[i]), *pull = ROW(t->pulls, t->place[i]);
+        const double weight = fit->weight[t->rows[i]];
+        blend likely;
+        blend_of(joint, fit->m.classes, &likely);
+        if (out.pull.at != NULL)
+            mix(ROW(out.pull, i), SETS, weight, &likely, pull, width);
+        if (out.by_log_joint.at != NULL)
+            through_softmax(fit->m.classes, width, weight, joint, pull, ROW(out.by_log_joint, i));
+    }
+}
+
+static size_t first_error_of(const structure *fit, size_t row) {
+    return classification_stratum(fit->classes, row) * fit->m.classes;
 }
 
 void KERNEL(class_rows_pull)(const class_link *link, const link_tile *t, row_pulls out) {
     const structure *fit = link->t->fit;
-    const size_t classes = fit->m.classes;
-    row_state r = {.classes = classes,
-                   .width = t->pulls.columns,
-                   .of_assignment = matrix_rows(t->room, 0, classes),
-                   .by_posterior = matrix_rows(t->room, classes, classes),
-                   .by_assigned = matrix_rows(t->room, 2 * classes, classes)};
-    /* Rows of one pattern follow each other, and share what their assignments say. */
-    for (size_t turn = 0, last = SIZE_MAX; turn < t->count; turn++) {
-        const size_t i = t->order[turn],
-                     first_error = classification_stratum(fit->classes, t->rows[i]) * classes;
-        const bool same = t->place[i] == last && first_error == r.first_error;
-        last = t->place[i];
-        r.row = t->rows[i];
-        r.weight = fit->weight[r.row];
-        r.first_error = first_error;
-        r.joint = ROW(t->joint, last);
-        r.pull = matrix_rows(t->pulls, last * classes, classes);
-        r.posterior = ROW(t->posterior, i);
-        if (uses_items(fit->how)) {
-            pull_by_items(&r, i, out);
-            continue;
-        }
-        if (!same)
-            read_assignments(fit, &r);
-        pull_by_assignment(link, &r, i, out);
+    if (uses_items(fit->how)) {
+        pull_by_items(fit, link->step_three.width, t, out);
+        return;
+    }
+    run r = {.fit = fit,
+             .classes = fit->m.classes,
+             .width = link->step_three.width,
+             .of_assignment = ROW(t->room, 0)};
+    for (size_t turn = 0; turn < t->count;) {
+        const size_t place = t->place[t->order[turn]];
+        r.first_error = first_error_of(fit, t->rows[t->order[turn]]);
+        r.joint = ROW(t->joint, place);
+        r.pull = ROW(t->pulls, place);
+        begin_run(&r);
+        for (; turn < t->count && t->place[t->order[turn]] == place &&
+               first_error_of(fit, t->rows[t->order[turn]]) == r.first_error;
+             turn++)
+            pull_by_assignment(link, t, t->order[turn], &r, out);
+        if (out.by_errors.at != NULL)
+            add_error_slopes(&r, out.by_errors);
+    }
+}
+
+void KERNEL(class_rows_average)(const link_tile *t, const double *weight, matrix pulls,
+                                matrix out) {
+    for (size_t i = 0; i < t->count; i++) {
+        blend likely;
+        blend_of(ROW(t->posterior, i), t->posterior.columns, &likely);
+        mix(ROW(out, i), ADDS, weight[t->rows[i]], &likely, ROW(pulls, i), out.columns);
     }
 }

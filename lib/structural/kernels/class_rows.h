@@ -5,17 +5,11 @@
 #include "numeric/simd.h"
 #include "structural/class_link.h"
 
-typedef struct link_tile {
-    const uint32_t *rows;
-    size_t count;
-    uint16_t place[TILE_ROWS]; /* of each row's pattern in `joint` */
-    uint16_t order[TILE_ROWS]; /* the rows by place */
-    matrix joint;              /* step three's class probabilities */
-    matrix pulls;              /* a row for each of those patterns and each class */
-    matrix posterior;          /* step one's, for each row */
-    matrix room;               /* three rows of targets for each class */
-} link_tile;
-
 DECLARE_KERNEL(void, class_rows_pull, const class_link *link, const link_tile *t, row_pulls out);
+
+/* Adds to each row of `out` that of `pulls` (classes x targets), averaged by step one's posteriors
+ * and multiplied by the data row's weight. */
+DECLARE_KERNEL(void, class_rows_average, const link_tile *t, const double *weight, matrix pulls,
+               matrix out);
 
 #endif
