@@ -7,8 +7,12 @@
 #include <sys/stat.h>
 #include <utf8proc.h>
 
+#ifndef BLOCK_SIZE /* the fuzzer's are tiny */
+#define BLOCK_SIZE ((size_t)2 << 20)
+#endif
+
 /* No encoding takes more than GROWTH bytes of UTF-8 for one of its own. */
-enum { BLOCK_SIZE = 2 << 20, GROWTH = 4, SIGNATURE_REACH = 512 };
+enum { GROWTH = 4, SIGNATURE_REACH = 512 };
 
 typedef struct signature {
     const char *bytes;

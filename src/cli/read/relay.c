@@ -3,7 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BATCH_WORDS = 1 << 17, HEAD_WORDS = sizeof(record) / sizeof(size_t) };
+#ifndef BATCH_WORDS /* the fuzzer's are tiny */
+#define BATCH_WORDS (1 << 17)
+#endif
+
+enum { HEAD_WORDS = sizeof(record) / sizeof(size_t) };
 
 static size_t words_of(const record *r) {
     return HEAD_WORDS + r->fields + 1 + r->start[r->fields] / sizeof(size_t) + 1;

@@ -4,6 +4,7 @@
 #include "fuzz/support/fuzz.h"
 #include <csv.h>
 #include <iconv.h>
+#include <pthread.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <string.h>
@@ -19,6 +20,9 @@ int __real_fclose(FILE *file);
 iconv_t __real_iconv_open(const char *to, const char *from);
 int __real_iconv_close(iconv_t decoder);
 int __real_csv_init(struct csv_parser *parser, unsigned char options);
+int __real_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),
+                          void *user);
+int __real_pthread_join(pthread_t thread, void **result);
 _Noreturn void __real__Exit(int status);
 
 typedef enum resource_kind { BLOCK, STREAM, DECODER } resource_kind;
@@ -97,6 +101,29 @@ int __wrap_csv_init(struct csv_parser *parser, unsigned char options) {
     return status;
 }
 
+/* The one other thread runs as late as it could, when it is joined, so its exit can return too. */
+static void *(*postponed)(void *);
+static void *postponed_user;
+
+int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),
+                          void *user) {
+    if (!running)
+        return __real_pthread_create(thread, attributes, run, user);
+    ENSURE(postponed == NULL, "one thread at a time");
+    postponed = run;
+    postponed_user = user;
+    return 0;
+}
+
+int __wrap_pthread_join(pthread_t thread, void **result) {
+    if (!running)
+        return __real_pthread_join(thread, result);
+    ENSURE(postponed != NULL, "a thread to join");
+    postponed(postponed_user);
+    postponed = NULL;
+    return 0;
+}
+
 _Noreturn void __wrap__Exit(int status) {
     if (!running)
         __real__Exit(status);
@@ -106,9 +133,10 @@ _Noreturn void __wrap__Exit(int status) {
 
 void run_as_process(void (*work)(void *), void *user) {
     running = true;
+    postponed = NULL;
     if (setjmp(exit_point) == 0) {
         work(user);
-        ENSURE(held_count == 0, "a leak");
+        ENSURE(held_count == 0 && postponed == NULL, "a leak");
     }
     running = false;
     while (held_count > 0) {
