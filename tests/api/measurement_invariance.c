@@ -82,11 +82,8 @@ static void check_alike(people a, const char *of_a, people b, const char *of_b, 
 }
 
 TEST(row_order_and_seed) {
-    size_t origin[ROWS];
-    for (size_t i = 0; i < ROWS; i++)
-        origin[i] = i * 467 % ROWS;
     const people p = sample_of(ROWS, 31);
-    check_alike(p, "", people_select(&p, origin, ROWS), "seed 77", 1e-5);
+    check_alike(p, "", people_shuffled(&p), "seed 77", 1e-5);
 }
 
 TEST(item_order) {
@@ -106,11 +103,7 @@ TEST(coding) {
 
 TEST(frequencies_are_repeated_rows) {
     people p = sample_of(ROWS, 34);
-    size_t origin[3 * ROWS], rows = 0;
-    for (size_t row = 0; row < ROWS; row++)
-        for (size_t copy = 0; copy < (size_t)people_column(&p, "f")[row]; copy++)
-            origin[rows++] = row;
-    check_alike(p, "frequency f", people_select(&p, origin, rows), "", 1e-5);
+    check_alike(p, "frequency f", people_repeated(&p, "f"), "", 1e-5);
 }
 
 TEST(the_scale_of_sampling_weights) {

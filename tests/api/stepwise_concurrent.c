@@ -39,11 +39,8 @@ static void check_alike(people a, const char *of_a, people b, const char *of_b, 
 }
 
 TEST(row_order_and_seed) {
-    size_t origin[ROWS];
-    for (size_t i = 0; i < ROWS; i++)
-        origin[i] = i * 467 % ROWS;
     const people p = sample_of(ROWS, 21);
-    check_alike(p, "cluster site", people_select(&p, origin, ROWS), "cluster site seed 77", 1e-5);
+    check_alike(p, "cluster site", people_shuffled(&p), "cluster site seed 77", 1e-5);
 }
 
 TEST(item_order_and_coding) {
@@ -69,12 +66,8 @@ TEST(item_order_and_coding) {
 TEST(frequencies_are_repeated_rows) {
     for (size_t clustered = 0; clustered < 2; clustered++) {
         people p = sample_of(ROWS, 23 + clustered);
-        size_t origin[3 * ROWS], rows = 0;
-        for (size_t row = 0; row < ROWS; row++)
-            for (size_t copy = 0; copy < (size_t)people_column(&p, "f")[row]; copy++)
-                origin[rows++] = row;
         check_alike(p, clustered ? "frequency f cluster site" : "frequency f",
-                    people_select(&p, origin, rows), clustered ? "cluster site" : "", 1e-5);
+                    people_repeated(&p, "f"), clustered ? "cluster site" : "", 1e-5);
     }
 }
 

@@ -201,3 +201,28 @@ size_t fitted_class(const lca_result *result, size_t k) {
     lca_model_free(model);
     return posterior[0] > 0.5 ? 0 : posterior[1] > 0.5 ? 1 : 2;
 }
+
+people people_shuffled(const people *from) {
+    enum { STRIDE = 467 }; /* a prime */
+    size_t *origin = test_calloc(from->rows, sizeof *origin);
+    assert_true(from->rows % STRIDE != 0);
+    for (size_t i = 0; i < from->rows; i++)
+        origin[i] = i * STRIDE % from->rows;
+    const people shuffled = people_select(from, origin, from->rows);
+    test_free(origin);
+    return shuffled;
+}
+
+people people_repeated(people *from, const char *frequency) {
+    const double *copies = people_column(from, frequency);
+    size_t rows = 0;
+    for (size_t row = 0; row < from->rows; row++)
+        rows += (size_t)copies[row];
+    size_t *origin = test_calloc(rows, sizeof *origin);
+    for (size_t row = 0, at = 0; row < from->rows; row++)
+        for (size_t copy = 0; copy < (size_t)copies[row]; copy++)
+            origin[at++] = row;
+    const people repeated = people_select(from, origin, rows);
+    test_free(origin);
+    return repeated;
+}

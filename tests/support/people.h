@@ -50,6 +50,12 @@ people people_draw(const world *w, size_t rows, uint64_t seed);
 /* Row i is row origin[i] of `from`. */
 people people_select(const people *from, const size_t *origin, size_t rows);
 
+/* The same rows in another order. */
+people people_shuffled(const people *from);
+
+/* Each row as often as the column says. */
+people people_repeated(people *from, const char *frequency);
+
 /* Added, as zeros, if there is none. */
 double *people_column(people *p, const char *name);
 lca_data *people_data(const people *p);
