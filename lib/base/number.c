@@ -25,6 +25,14 @@ static char *write_digits(uint64_t value, char *end) {
                                 "25262728293031323334353637383940414243444546474849"
                                 "50515253545556575859606162636465666768697071727374"
                                 "75767778798081828384858687888990919293949596979899";
+    for (; value >= 100000000; value /= 100000000) { /* four pairs that wait for no other */
+        const uint32_t eight = (uint32_t)(value % 100000000);
+        const size_t high = eight / 10000, low = eight % 10000;
+        memcpy(end -= 2, pairs + 2 * (low % 100), 2);
+        memcpy(end -= 2, pairs + 2 * (low / 100), 2);
+        memcpy(end -= 2, pairs + 2 * (high % 100), 2);
+        memcpy(end -= 2, pairs + 2 * (high / 100), 2);
+    }
     for (; value >= 100; value /= 100)
         memcpy(end -= 2, pairs + 2 * (value % 100), 2);
     memcpy(end - 2, pairs + 2 * value, 2);
@@ -96,9 +104,10 @@ static uint64_t shortest_digits(double size, int *exponent) {
     const uint64_t whole = (uint64_t)(scaled >> shift);
     const bool longer = whole >= 100000000000000000U;
     *exponent = DBL_DECIMAL_DIG - 1 - tens + longer;
-    for (uint64_t step = longer ? 1000 : 100, limit = 1000000000000000U; step > 0;
-         step /= 10, limit *= 10) {
-        const uint64_t below = whole / step;
+    const uint64_t leading[] = {whole / 1000, whole / 100, whole / 10, whole};
+    const uint64_t steps[] = {1000, 100, 10, 1};
+    for (uint64_t tried = 0, limit = 1000000000000000U; tried < 3; tried++, limit *= 10) {
+        const uint64_t below = leading[tried + !longer], step = steps[tried + !longer];
         const __uint128_t down = scaled - ((__uint128_t)(below * step) << shift);
         const __uint128_t up = ((__uint128_t)step << shift) - down;
         const bool round_up = up < down;

@@ -31,6 +31,9 @@ double *table_number_cells(lca_table *table, size_t column);
 int32_t *table_code_cells(lca_table *table, size_t column);
 int32_t table_code_of(lca_table *table, size_t column, const char *label);
 
+/* Spares a text column the work of growing to so many labels. */
+void table_expect_labels(lca_table *table, size_t column, size_t count);
+
 /* Appends the rows of a table, or of all tables of a result, to the tables of the same names. */
 void result_copy_table(lca_result *into, const lca_table *table);
 void result_copy(lca_result *into, const lca_result *from);

@@ -27,9 +27,10 @@ static int32_t *slot_of(const label_set *labels, const char *label) {
     return &labels->slot[at];
 }
 
-static bool grow_labels(lca_result *owner, label_set *labels) {
+static bool grow_labels(lca_result *owner, label_set *labels, size_t count) {
     label_set larger = *labels;
-    larger.capacity = labels->capacity > 0 ? 2 * labels->capacity : FIRST_CAPACITY;
+    for (larger.capacity = FIRST_CAPACITY; larger.capacity < count;)
+        larger.capacity *= 2;
     larger.label = grown(owner, labels->label, labels->count, larger.capacity, sizeof(char *));
     larger.slot = result_take(owner, 2 * larger.capacity, sizeof *larger.slot);
     if (larger.label == NULL || larger.slot == NULL)
@@ -56,11 +57,16 @@ static const char *pack_label(lca_result *owner, label_set *labels, const char *
     return packed;
 }
 
+void table_expect_labels(lca_table *table, size_t column, size_t count) {
+    if (usable(table) && count > table->column[column].labels.capacity)
+        (void)grow_labels(table->owner, &table->column[column].labels, count);
+}
+
 int32_t table_code_of(lca_table *table, size_t column, const char *label) {
     if (!usable(table) || label == NULL)
         return -1;
     label_set *labels = &table->column[column].labels;
-    if (labels->count == labels->capacity && !grow_labels(table->owner, labels))
+    if (labels->count == labels->capacity && !grow_labels(table->owner, labels, labels->count + 1))
         return -1;
     int32_t *slot = slot_of(labels, label);
     if (*slot == 0) {

@@ -92,6 +92,8 @@ static const char *cell_text(const column *c, size_t row, char digits[NUMBER_TEX
 }
 
 void column_copy_to_table(const column *source, lca_table *table, size_t table_column) {
+    table_expect_labels(table, table_column,
+                        source->numbers != NULL ? source->rows : source->entries);
     int32_t *cells = table_code_cells(table, table_column);
     for (size_t i = 0; cells != NULL && i < source->rows; i++) {
         char digits[NUMBER_TEXT_SIZE];

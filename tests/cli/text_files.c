@@ -214,6 +214,15 @@ TEST(answers_that_spell_the_header_are_kept) {
     check_same("sed 's/[^,]*/\"&\"/g; 1s/^/\\xef\\xbb\\xbf/; 1h; 200G'", "");
 }
 
+TEST(an_id_that_repeats_can_be_the_cluster) {
+    output_of("(cat survey.csv; sed 1d survey.csv) >twice.csv; for id in '' '--id id'; do "
+              "lca fit twice.csv --items pain:y3 --classes 2 --cluster id $id --table shares; "
+              "done | sort | uniq -u | cmp - /dev/null");
+    assert_holds(
+        output_of("lca fit twice.csv --items pain:y3 --classes 2 --id id --table posterior"),
+        "\n800,0400,");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_clean_file_has_the_means_that_awk_finds),
@@ -234,6 +243,7 @@ int main(void) {
         cmocka_unit_test(words_that_look_alike_are_one_level),
         cmocka_unit_test(ids_keep_their_text_and_every_row_its_place),
         cmocka_unit_test(answers_that_spell_the_header_are_kept),
+        cmocka_unit_test(an_id_that_repeats_can_be_the_cluster),
     };
     return cmocka_run_group_tests(tests, enter_scratch, leave_scratch);
 }

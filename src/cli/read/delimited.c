@@ -193,12 +193,13 @@ static void add_columns(sheet *s, const read_request *request) {
         if (*h->names[field] != '\0')
             s->named_fields = field + 1;
         if (h->used[field])
-            *APPEND(s->columns, s->column_count) =
-                (text_column){.name = h->names[field],
-                              .field = field,
-                              .exact = request_keeps_exact(request, h->names[field]),
-                              .mark = request->decimal,
-                              .grouped = request->decimal != '\0'};
+            *APPEND(s->columns, s->column_count) = (text_column){
+                .name = h->names[field],
+                .field = field,
+                .exact = request_keeps_exact(request, h->names[field]),
+                .is_id = request->id != NULL && strcmp(request->id, h->names[field]) == 0,
+                .mark = request->decimal,
+                .grouped = request->decimal != '\0'};
     }
 }
 

@@ -83,7 +83,11 @@ void text_column_add_slowly(text_column *column, const char *chars, size_t lengt
         }
     }
     size_t known = c->keys.count;
-    size_t code = dictionary_code(&c->keys, chars, length);
+    size_t code = known;
+    if (column->is_id && c->form == CELLS_WIDE)
+        dictionary_append(&c->keys, chars, length);
+    else
+        code = dictionary_code(&c->keys, chars, length);
     if (code == known)
         note_new_key(column, chars, length, code);
     if (code == NARROW_CODES && c->form == CELLS_NARROW)

@@ -9,6 +9,7 @@ typedef struct text_column {
     const char *name;
     size_t field;
     bool exact; /* never read as numbers */
+    bool is_id; /* past its first few, its keys are not searched for repeats */
     cells cells;
     uint32_t *first_row;        /* per key */
     uint16_t code_of_byte[256]; /* a code plus 1, for keys of at most one byte */
