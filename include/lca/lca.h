@@ -203,7 +203,8 @@ LCA_API const lca_result *lca_model_result(const lca_model *model);
 LCA_API int32_t lca_model_classes(const lca_model *model);
 LCA_API int32_t lca_model_items(const lca_model *model);
 
-/* The number that stands for an answer in lca_model_score_row; NaN if the answer is missing. */
+/* The number that stands for an answer in lca_model_score_row; NaN if the answer is missing. The
+ * answer is a level's label or, failing that, a number. */
 LCA_API lca_status lca_model_encode(lca_context *ctx, const lca_model *model, int32_t item,
                                     const char *answer, double *value);
 

@@ -12,7 +12,7 @@ static double profile_distance(const lca_model *truth, size_t k, const lca_model
     double sum = 0;
     for (size_t j = 0; j < truth->items; j++)
         for (size_t r = 0; r < truth->item[j].levels; r++) {
-            const int level = item_find_level(&fitted->item[j], truth->item[j].label[r], NAN);
+            const int level = item_find_level(&fitted->item[j], truth->item[j].label[r]);
             const double estimate = level >= 0 ? AT(fitted->probability[j], (size_t)level, l) : 0;
             sum += pow(estimate - AT(truth->probability[j], r, k), 2);
         }

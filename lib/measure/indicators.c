@@ -175,13 +175,12 @@ static lca_status match_levels(lca_context *ctx, arena *memory, sample *rows, co
                                lca_result *notes, coded_column *out) {
     factor f;
     TRY(factor_read_as_given(ctx, memory, sample_source(rows), it->name, "item", &f));
+    int matched[MOST_LEVELS];
+    TRY(item_match_levels(ctx, it, &f, matched));
     *out = coded_from_factor(&f);
     out->levels = it->levels;
     for (size_t r = 0; r < f.levels; r++) {
-        double value = f.value != NULL ? f.value[r] : NAN;
-        if (f.value == NULL) /* a word elsewhere in the column must not hide a number */
-            (void)text_to_number(f.label[r], &value);
-        const int level = item_find_level(it, f.label[r], value);
+        const int level = matched[r];
         for (size_t code = 0; code < sizeof f.level_of; code++)
             if (f.level_of[code] == r)
                 out->level_of[code] = level >= 0 ? (uint8_t)level : NO_LEVEL;

@@ -3,13 +3,6 @@
 #include "base/limits.h"
 #include "data/reading.h"
 
-bool item_has_code(const item *it, double value) {
-    for (size_t i = 0; i < it->missing_codes; i++)
-        if (number_is_code(value, it->missing[i]))
-            return true;
-    return false;
-}
-
 lca_status item_take_codes(lca_context *ctx, arena *memory, const sample *rows, item *it) {
     SCRATCH(scratch);
     reading r;

@@ -46,11 +46,35 @@ static int level_of_value(const item *it, double value) {
     return level;
 }
 
-int item_find_level(const item *it, const char *label, double value) {
+int item_find_level(const item *it, const char *label) {
     for (size_t r = 0; r < it->levels; r++)
         if (spelling_same(it->label[r], label))
             return (int)r;
-    return it->numeric ? level_of_value(it, value) : -1;
+    return -1;
+}
+
+lca_status item_match_levels(lca_context *ctx, const item *it, const factor *f, int *level) {
+    int by_value[MOST_LEVELS];
+    bool some_label = false, some_value = false, disputed = false;
+    for (size_t r = 0; r < f->levels; r++) {
+        double number = NAN; /* a word elsewhere in the column must not hide it */
+        (void)text_to_number(f->label[r], &number);
+        const double value = f->value != NULL ? f->value[r] : number;
+        level[r] = item_find_level(it, f->label[r]);
+        by_value[r] = it->numeric ? level_of_value(it, value) : -1;
+        some_label |= level[r] >= 0 && (by_value[r] < 0 || value != number);
+        some_value |= level[r] < 0 && by_value[r] >= 0;
+        disputed |= value == number && level[r] >= 0 && by_value[r] >= 0 && level[r] != by_value[r];
+    }
+    if (disputed && some_label == some_value)
+        return FAIL(ctx, LCA_ERROR_DATA,
+                    "the numbers in item '%s' could be the model's labels or the values behind "
+                    "them; give the column with its value labels",
+                    it->name);
+    for (size_t r = 0; r < f->levels; r++)
+        if (level[r] < 0 || (disputed && some_value))
+            level[r] = by_value[r];
+    return LCA_OK;
 }
 
 static lca_status encode(lca_context *ctx, const lca_model *model, int32_t index,
@@ -68,7 +92,9 @@ static lca_status encode(lca_context *ctx, const lca_model *model, int32_t index
     const bool is_number = text_to_number(answer, &number);
     if (item_has_code(it, number))
         return LCA_OK;
-    const int level = item_find_level(it, answer, is_number ? number : NAN);
+    int level = item_find_level(it, answer);
+    if (level < 0 && it->numeric)
+        level = level_of_value(it, number);
     if (it->kind == ITEM_CONTINUOUS ? !is_number : level < 0)
         return FAIL(ctx, LCA_ERROR_DATA, "the model does not know the answer '%.40s' to item '%s'",
                     answer, it->name);

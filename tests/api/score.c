@@ -164,6 +164,34 @@ TEST(a_continuous_item_keeps_its_missing_codes) {
     lca_model_free(model);
 }
 
+TEST(labels_that_are_numbers_are_not_confused_with_values) {
+    lca_model *model;
+    assert_ok(lca_model_from_json(
+        context(),
+        "{\"format\": \"lca-model\", \"version\": 1, \"shares\": [0.5, 0.5], \"items\": [{"
+        "\"name\": \"a\", \"kind\": \"nominal\", \"levels\": [\"0\", \"1\", \"2+\"], "
+        "\"values\": [1, 2, 3], \"probabilities\": [[0.6, 0.3, 0.1], [0.2, 0.3, 0.5]]}]}",
+        &model));
+    lca_data *same[] = {data_from_csv("a\n0\n1\n2+\n"), data_from_csv("a\n1\n2\n3\n"), NULL};
+    assert_ok(lca_data_create(context(), 3, &same[2]));
+    assert_ok(lca_data_add_categories(context(), same[2], "a", (int32_t[]){0, 1, 2},
+                                      (const char *[]){"0", "1", "2+"}, (double[]){1, 2, 3}, 3,
+                                      LCA_LABELS_ORDERED));
+    for (size_t i = 0; i < COUNT(same); i++) {
+        lca_result *result = outcome_of("score", same[i], model, NULL);
+        const double p1[] = {0.75, 0.5, 1.0 / 6};
+        for (int64_t row = 0; row < 3; row++)
+            assert_near(lca_result_number(result, "posterior", "p1", row), p1[row], 1e-12);
+        lca_result_free(result);
+        lca_data_free(same[i]);
+    }
+    lca_data *unclear = data_from_csv("a\n1\n");
+    assert_fails(attempt("score", unclear, model, NULL, NULL), LCA_ERROR_DATA,
+                 "labels or the values");
+    lca_data_free(unclear);
+    lca_model_free(model);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_version_one_file_gives_the_known_posteriors),
@@ -174,6 +202,7 @@ int main(void) {
         cmocka_unit_test(wrong_calls_and_data_are_refused),
         cmocka_unit_test(single_rows_agree_with_the_analysis),
         cmocka_unit_test(a_continuous_item_keeps_its_missing_codes),
+        cmocka_unit_test(labels_that_are_numbers_are_not_confused_with_values),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
