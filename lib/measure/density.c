@@ -1,18 +1,17 @@
 #include "measure/density.h"
 
 #include "base/limits.h"
+#include "numeric/kernels/rows.h"
 #include "numeric/linear.h"
 #include "numeric/vector.h"
 #include <string.h>
-
-/* The log density of a lane that holds no class. */
-#define NO_CLASS (-1e200)
 
 lca_status density_create(lca_context *ctx, arena *memory, const mixture *m, density *out) {
     out->m = m;
     ALLOCATE(ctx, memory, out->x, m->parameters);
     TRY(mixture_create_table(ctx, memory, m, m->features, &out->table));
     TRY(mixture_create_table(ctx, memory, m, m->features, &out->log_table));
+    TRY(mixture_create_table(ctx, memory, m, m->data.states, &out->state_products));
     return mixture_create_table(ctx, memory, m, m->data.states, &out->state_logs);
 }
 
@@ -44,16 +43,29 @@ void sum_features_by_state(feature_sums values, const mixture *m) {
 }
 
 void density_take_logs(density *d) {
+    d->by_products = false;
     memcpy(d->log_table.at, d->table.at, d->table.rows * d->table.stride * sizeof(double));
     vector_log(d->log_table.at, d->m->data.features * d->table.stride);
     sum_features_by_state((feature_sums){d->state_logs, d->log_table}, d->m);
+}
+
+static product_pass products_of(const density *d) {
+    return (product_pass){&d->m->data, d->m->stride, false, d->state_products.at};
+}
+
+void density_prepare(density *d) {
+    density_take_logs(d);
+    d->by_products = takes_products(d->m);
+    const product_pass products = products_of(d);
+    if (d->by_products)
+        DISPATCH(products_build)(&products, d->table.at);
 }
 
 lca_status density_at(lca_context *ctx, arena *memory, const mixture *m, const double *x,
                       density *out) {
     TRY(density_create(ctx, memory, m, out));
     density_set_all(out, x);
-    density_take_logs(out);
+    density_prepare(out);
     return LCA_OK;
 }
 
@@ -110,18 +122,32 @@ static void compute_joint(tile *t, const density *d) {
     const mixture *m = d->m;
     t->joint.rows = t->rows;
     const matrix padded = matrix_rows(t->joint, 0, round_up(t->rows, PATTERN_GROUP));
-    memset(padded.at, 0, padded.rows * padded.stride * sizeof(double));
-    for (size_t k = m->classes; k < m->stride; k++)
-        for (size_t i = 0; i < padded.rows; i++)
-            AT(padded, i, k) = NO_CLASS;
+    const product_pass products = products_of(d);
+    memset(t->log_scale, 0, padded.rows * sizeof *t->log_scale);
+    if (d->by_products && DISPATCH(products_posteriors)(&products, t->state, padded, t->total))
+        return;
+    const family *alone = m->components == 1 ? m->component->family : NULL;
+    if (alone != NULL && alone->fill_shares != NULL && m->given != CLASS_KNOWN) {
+        alone->fill_shares(tile_regression(t, d, 0), t->joint);
+        for (size_t i = 0; i < t->rows; i++)
+            t->total[i] = 1;
+        return;
+    }
 
+    memset(padded.at, 0, padded.rows * padded.stride * sizeof(double));
     for (size_t j = 0; j < m->regressions; j++)
         m->regression[j]->family->add_log_density(tile_regression(t, d, j), t->joint);
     /* With known classes the probabilities have a closed form, and may be negative. */
     if (m->given == CLASS_KNOWN)
         return;
     tile_add_features(t, &m->data, (feature_sums){d->state_logs, d->log_table}, t->joint);
-    DISPATCH(rows_normalise)(padded, t->log_total);
+    DISPATCH(rows_normalise)(padded, t->total, t->log_scale);
+}
+
+void tile_log_totals(const tile *t, double *out) {
+    memcpy(out, t->total, t->rows * sizeof *out);
+    vector_log(out, t->rows);
+    vector_step(out, out, 1, t->log_scale, t->rows);
 }
 
 /* The kernels read a whole group of states, which the patterns have room for from any start. */

@@ -11,6 +11,8 @@ typedef struct density {
     matrix table;     /* features x classes */
     matrix log_table; /* the same, levels in logarithms */
     matrix state_logs;
+    matrix state_products; /* which spare tiles of categorical columns their exponentials */
+    bool by_products;
 } density;
 
 lca_status density_create(lca_context *ctx, arena *memory, const mixture *m, density *out);
@@ -19,10 +21,11 @@ lca_status density_create(lca_context *ctx, arena *memory, const mixture *m, den
 void density_set_all(density *d, const double *x);
 void density_set_free(density *d, const double *x);
 
-/* Tiles need the logarithms. */
+/* Tiles need one of these. The second lets them take products where they can. */
 void density_take_logs(density *d);
+void density_prepare(density *d);
 
-/* All three at once. */
+/* Creates, sets and prepares. */
 lca_status density_at(lca_context *ctx, arena *memory, const mixture *m, const double *x,
                       density *out);
 
@@ -40,7 +43,7 @@ typedef struct tile {
     matrix moments; /* the features of the continuous items */
     matrix memo[MOST_REGRESSIONS];
     matrix joint; /* the classes' densities over their sum; their logarithms if CLASS_KNOWN */
-    double log_total[TILE_ROWS];
+    double total[TILE_ROWS], log_scale[TILE_ROWS]; /* that sum is total * exp(log_scale) */
 
     matrix chance; /* room for the assignments of CLASS_MISCLASSIFIED, twice over */
     uint8_t *gathered_state;
@@ -55,6 +58,9 @@ lca_status tile_create(lca_context *ctx, arena *memory, const mixture *m, size_t
 void tile_load_range(tile *t, const density *d, size_t first, size_t end);
 void tile_load_rows(tile *t, const density *d, const uint32_t *data_rows, size_t rows);
 
+/* The logarithm of each pattern's density. */
+void tile_log_totals(const tile *t, double *out);
+
 static inline regression_tile tile_regression(const tile *t, const density *d, size_t index) {
     const component *c = d->m->regression[index];
     return (regression_tile){c, d->x + c->first_parameter,
@@ -64,13 +70,13 @@ static inline regression_tile tile_regression(const tile *t, const density *d, s
 
 /* P(class | pattern, assigned to s), from a row of `joint` (Clouth et al. 2022, equation 5). Gives
  * P(assigned to s | pattern). */
-static inline double posterior_given_assignment(const mixture *m, const double *joint, size_t s,
-                                                double *out) {
+static inline double posterior_given_assignment(matrix errors, size_t classes, const double *joint,
+                                                size_t s, double *out) {
     double chance = SMALLEST_PROBABILITY;
-    for (size_t k = 0; k < m->classes; k++)
-        chance += out[k] = joint[k] * AT(m->errors, k, s);
+    for (size_t k = 0; k < classes; k++)
+        chance += out[k] = joint[k] * AT(errors, k, s);
     const double inverse = 1 / chance;
-    for (size_t k = 0; k < m->classes; k++)
+    for (size_t k = 0; k < classes; k++)
         out[k] *= inverse;
     return chance;
 }

@@ -62,6 +62,8 @@ typedef struct family {
     /* Regressions. `weight` is patterns x classes. */
     size_t (*memo_width)(const component *c);
     void (*add_log_density)(regression_tile t, matrix log_joint);
+    /* NULL, or its class probabilities as they stand, for a mixture with no other component. */
+    void (*fill_shares)(regression_tile t, matrix joint);
     void (*add_gradient)(regression_tile t, matrix weight, double *gradient);
     lca_status (*add_curvature)(lca_context *ctx, regression_tile t, matrix weight,
                                 matrix information);

@@ -75,13 +75,18 @@ static lca_status sum_cells(lca_context *ctx, void *shared, size_t first, size_t
     TRY(tile_create(ctx, &scratch, d->m, end - first, &t));
     for (; first < end; first += TILE_ROWS) {
         tile_load_range(t, d, first, end);
+        const double *observed = d->m->data.weight + first;
+        double log_ratio[TILE_ROWS], ratio[TILE_ROWS];
+        for (size_t i = 0; i < t->rows; i++)
+            log_ratio[i] = observed[i] > 0 ? observed[i] / d->m->size : 1;
+        vector_log(log_ratio, t->rows);
+        tile_log_totals(t, ratio);
+        for (size_t i = 0; i < t->rows; i++)
+            ratio[i] = log_ratio[i] = observed[i] > 0 ? log_ratio[i] - ratio[i] : 0;
+        vector_exp(ratio, t->rows);
         for (size_t i = 0; i < t->rows; i++) {
-            const double observed = d->m->data.weight[first + i];
-            if (observed == 0)
-                continue;
-            const double log_ratio = log(observed / d->m->size) - t->log_total[i];
-            sums[SUM_G2] += 2 * observed * log_ratio;
-            sums[SUM_X2] += observed * expm1(log_ratio);
+            sums[SUM_G2] += 2 * observed[i] * log_ratio[i];
+            sums[SUM_X2] += observed[i] * (ratio[i] - 1);
         }
         TRY(checkpoint(ctx));
     }

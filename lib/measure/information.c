@@ -40,7 +40,7 @@ static bool find_doubts(const mixture *m, const tile *t, size_t i, double *doubt
         add_doubts(joint, weight, m->classes, doubt);
     for (size_t s = 0; m->given == CLASS_MISCLASSIFIED && s < m->classes; s++) {
         double posterior[MOST_CLASSES];
-        posterior_given_assignment(m, joint, s, posterior);
+        posterior_given_assignment(m->errors, m->classes, joint, s, posterior);
         add_doubts(posterior, AT(m->assigned, t->pattern[i], s), m->classes, doubt);
     }
     for (size_t pair = 0; pair < pairs; pair++)

@@ -61,6 +61,11 @@ lca_status mixture_vary(lca_context *ctx, arena *memory, const mixture *from, co
 /* The indicators come last, from one array of items; the components before them are structure. */
 size_t mixture_first_item(const mixture *m);
 
+/* Whether every density is a product of probabilities from the table. */
+static inline bool takes_products(const mixture *m) {
+    return m->data.values.columns == 0 && m->given == CLASS_LATENT;
+}
+
 /* How many categorical columns belong to free components. They come first. */
 size_t free_columns(const mixture *m);
 

@@ -136,7 +136,8 @@ static lca_status make_room(lca_context *ctx, arena *memory, tabulation *job) {
     const patterns *p = job->request.data;
     const size_t width = job->tables->cells.columns;
     const size_t rows = size_min(p->count, size_min(BATCH_WEIGHTS / width, LARGEST_BATCH));
-    TRY(matrix_create(ctx, memory, rows, width, &job->weights));
+    TRY(matrix_create(ctx, memory, rows, width > 4 ? round_up(width, 8) : width, &job->weights));
+    job->weights.columns = width; /* longer rows start on cache lines */
     ALLOCATE(ctx, memory, job->counts, rows);
     ALLOCATE(ctx, memory, job->listed, rows);
     ALLOCATE(ctx, memory, job->bundles, job->request.columns);

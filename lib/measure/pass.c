@@ -1,6 +1,7 @@
 #include "measure/pass.h"
 
 #include "base/parallel.h"
+#include "numeric/kernels/rows.h"
 #include "numeric/linear.h"
 #include "numeric/vector.h"
 #include <string.h>
@@ -26,10 +27,10 @@ size_t pass_chunks(const mixture *m) {
 
 void pass_choose(pass *p, arithmetic wish) {
     const mixture *m = p->d.m;
-    const bool categorical = m->data.values.columns == 0 && m->given == CLASS_LATENT;
+
     if (wish == SINGLE_PRODUCTS && m->stride < 8)
         wish = DOUBLE_PRODUCTS;
-    p->way = categorical ? wish : LOGARITHMS;
+    p->way = takes_products(m) ? wish : LOGARITHMS;
 }
 
 lca_status pass_create(lca_context *ctx, arena *memory, const mixture *m, size_t workers,
@@ -57,56 +58,49 @@ lca_status pass_create(lca_context *ctx, arena *memory, const mixture *m, size_t
 }
 
 /* Clouth et al. 2022, equations 5 and 8. */
-static double weigh_misclassified(const tile *t, const mixture *m, matrix assigned, matrix weight) {
-    const size_t cells = t->rows * m->classes;
+static void weigh_misclassified(const tile *t, const mixture *m, matrix assigned, matrix weight) {
     const matrix chance = matrix_rows(t->chance, 0, t->rows);
     const matrix ratio = matrix_rows(t->chance, t->rows, t->rows);
     multiply(chance, 0, 1, t->joint, AS_IS, m->errors, AS_IS);
-    for (size_t cell = 0; cell < cells; cell++) {
+    for (size_t cell = 0; cell < t->rows * m->classes; cell++) {
         chance.at[cell] += SMALLEST_PROBABILITY;
         ratio.at[cell] = assigned.at[cell] / chance.at[cell];
     }
     multiply(weight, 0, 1, ratio, AS_IS, m->errors, TRANSPOSED);
-    vector_log(chance.at, cells);
-    double loglik = vector_dot(assigned.at, chance.at, cells);
-    for (size_t i = 0; i < t->rows; i++)
-        for (size_t k = 0; k < m->classes; k++) {
-            AT(weight, i, k) *= AT(t->joint, i, k);
-            loglik += AT(assigned, i, k) * t->log_total[i];
-        }
-    return loglik;
+    for (size_t cell = 0; cell < t->rows * weight.stride; cell++)
+        weight.at[cell] *= t->joint.at[cell];
 }
 
-static double weigh_known(const tile *t, matrix assigned, matrix weight) {
-    double loglik = 0;
-    matrix_copy(weight, assigned);
-    for (size_t i = 0; i < t->rows; i++)
-        loglik += dot(ROW(assigned, i), ROW(t->joint, i), assigned.columns);
-    return loglik;
-}
-
-static double weigh_latent(const tile *t, const double *pattern_weight, matrix weight) {
-    double loglik = 0;
-    for (size_t i = 0; i < t->rows; i++) {
-        if (pattern_weight[i] == 0)
-            continue;
-        for (size_t k = 0; k < weight.stride; k++)
-            AT(weight, i, k) = pattern_weight[i] * AT(t->joint, i, k);
-        loglik += pattern_weight[i] * t->log_total[i];
-    }
-    return loglik;
-}
-
-double weigh_patterns(tile *t, const density *d, size_t first, size_t end, matrix weight) {
+void weigh_patterns(tile *t, const density *d, size_t first, size_t end, matrix weight) {
     const mixture *m = d->m;
     tile_load_range(t, d, first, end);
     weight.rows = t->rows;
     memset(weight.at, 0, round_up(t->rows, PATTERN_GROUP) * weight.stride * sizeof(double));
+    if (m->given == CLASS_KNOWN)
+        matrix_copy(weight, matrix_rows(m->assigned, first, t->rows));
+    else if (m->given == CLASS_MISCLASSIFIED)
+        weigh_misclassified(t, m, matrix_rows(m->assigned, first, t->rows), weight);
+    else
+        DISPATCH(rows_scale)(weight, m->data.weight + first, t->joint);
+}
+
+/* Of the patterns that were last weighed. */
+static double tile_loglik(const tile *t, const mixture *m, size_t first) {
+    double loglik = 0, log_total[TILE_ROWS];
+    if (m->given == CLASS_KNOWN) {
+        for (size_t i = 0; i < t->rows; i++)
+            loglik += dot(ROW(m->assigned, first + i), ROW(t->joint, i), m->classes);
+        return loglik;
+    }
+    /* Assignments add up to the pattern's weight. */
+    tile_log_totals(t, log_total);
+    for (size_t i = 0; i < t->rows; i++)
+        log_total[i] = m->data.weight[first + i] != 0 ? log_total[i] : 0;
+    loglik = vector_dot(m->data.weight + first, log_total, t->rows);
     if (m->given == CLASS_LATENT)
-        return weigh_latent(t, m->data.weight + first, weight);
-    const matrix assigned = matrix_rows(m->assigned, first, t->rows);
-    return m->given == CLASS_KNOWN ? weigh_known(t, assigned, weight)
-                                   : weigh_misclassified(t, m, assigned, weight);
+        return loglik;
+    vector_log(t->chance.at, t->rows * m->classes);
+    return loglik + vector_dot(ROW(m->assigned, first), t->chance.at, t->rows * m->classes);
 }
 
 static double sum_in_logs(const pass *p, struct pass_worker *w, size_t first, size_t end,
@@ -119,7 +113,9 @@ static double sum_in_logs(const pass *p, struct pass_worker *w, size_t first, si
     memset(sums.of_state.at, 0, m->data.states * m->stride * sizeof(double));
     for (; first < end; first += TILE_ROWS) {
         matrix weight = matrix_rows(w->scratch, m->data.states, 0);
-        loglik += weigh_patterns(w->t, &p->d, first, end, weight);
+        weigh_patterns(w->t, &p->d, first, end, weight);
+        if (p->with_loglik)
+            loglik += tile_loglik(w->t, m, first);
         weight.rows = w->t->rows;
         feature_sums_add(sums, m, w->t, weight);
         for (size_t j = 0; j < m->regressions; j++) {
@@ -190,7 +186,7 @@ lca_status pass_at(lca_context *ctx, arena *memory, const mixture *m, const doub
     density_set_all(&out->d, x);
     TRY(pass_run(ctx, out, true));
     if (out->way != LOGARITHMS)
-        density_take_logs(&out->d);
+        density_prepare(&out->d);
     return LCA_OK;
 }
 

@@ -41,8 +41,8 @@ lca_status pass_at(lca_context *ctx, arena *memory, const mixture *m, const doub
 /* Adds the complete-data information of the index-th regression. */
 lca_status pass_add_curvature(lca_context *ctx, const density *d, size_t index, matrix information);
 
-/* Loads the patterns from `first`, up to a tile or to `end`, and fills their class weights. Gives
- * their log-likelihood. */
-double weigh_patterns(tile *t, const density *d, size_t first, size_t end, matrix weight);
+/* Loads the patterns from `first`, up to a tile or to `end`, and fills their class weights, which
+ * have the mixture's stride. */
+void weigh_patterns(tile *t, const density *d, size_t first, size_t end, matrix weight);
 
 #endif

@@ -4,6 +4,7 @@
 #include "numeric/linear.h"
 
 #include "base/size.h"
+#include "numeric/kernels/rows.h"
 #include "numeric/tridiagonal.h"
 #include "numeric/vector.h"
 #include <cblas.h>
@@ -16,7 +17,7 @@ enum {
     TILE_VOLUME = 262144, /* the largest m n k that OpenBLAS multiplies on the calling thread */
     TILE_SIDE = 64,
     SYMMETRIC_BAND = 32,
-    PLAIN_VOLUME = 128, /* up to this, a plain loop is faster than the call */
+
     /* LAPACK wakes OpenBLAS's threads, which then spin beside ours. Up to this order that costs far
      * more than its blocking saves. */
     PLAIN_ORDER = 256,
@@ -48,33 +49,12 @@ static int stride_of(matrix m) {
 
 /* ---- Products ------------------------------------------------------------------------------ */
 
-/* A matrix as it enters a product. */
-typedef struct operand {
-    const double *at;
-    size_t down, across;
-    CBLAS_TRANSPOSE transpose;
-    int stride;
-} operand;
-
 static operand operand_of(matrix m, orientation way) {
-    return way == AS_IS ? (operand){m.at, m.stride, 1, CblasNoTrans, stride_of(m)}
-                        : (operand){m.at, 1, m.stride, CblasTrans, stride_of(m)};
+    return way == AS_IS ? (operand){m.at, m.stride, 1} : (operand){m.at, 1, m.stride};
 }
 
 static const double *cell(operand m, size_t row, size_t column) {
     return m.at + row * m.down + column * m.across;
-}
-
-static void multiply_plainly(matrix c, double keep, double scale, operand a, operand b,
-                             size_t depth) {
-    for (size_t i = 0; i < c.rows; i++) {
-        for (size_t j = 0; j < c.columns; j++) {
-            double sum = 0;
-            for (size_t k = 0; k < depth; k++)
-                sum += *cell(a, i, k) * *cell(b, k, j);
-            AT(c, i, j) = scale * sum + (keep == 0 ? 0 : keep * AT(c, i, j));
-        }
-    }
 }
 
 /* The length of equal pieces, in whole vectors, that are no longer than `most`. */
@@ -88,8 +68,9 @@ static size_t piece_length(size_t length, size_t most) {
 
 /* Tiles are cubes, which copy the least for each multiplication; where a side is too short for
  * that, the others grow. */
-static void multiply_in_tiles(matrix c, double keep, double scale, operand a, operand b,
-                              size_t depth) {
+static void multiply_in_tiles(matrix c, double keep, double scale, matrix a, orientation of_a,
+                              matrix b, orientation of_b) {
+    const size_t depth = of_a == AS_IS ? a.columns : a.rows;
     const size_t face = size_min(c.rows, TILE_SIDE) * size_min(c.columns, TILE_SIDE);
     const size_t deep = piece_length(depth, TILE_VOLUME / face);
     const size_t wide = piece_length(c.columns, TILE_VOLUME / (deep * size_min(c.rows, TILE_SIDE)));
@@ -98,19 +79,27 @@ static void multiply_in_tiles(matrix c, double keep, double scale, operand a, op
     for (size_t k = 0; k < depth; k += deep)
         for (size_t i = 0; i < c.rows; i += high)
             for (size_t j = 0; j < c.columns; j += wide)
-                cblas_dgemm(CblasRowMajor, a.transpose, b.transpose,
+                cblas_dgemm(CblasRowMajor, of_a == AS_IS ? CblasNoTrans : CblasTrans,
+                            of_b == AS_IS ? CblasNoTrans : CblasTrans,
                             (int)size_min(high, c.rows - i), (int)size_min(wide, c.columns - j),
-                            (int)size_min(deep, depth - k), scale, cell(a, i, k), a.stride,
-                            cell(b, k, j), b.stride, k == 0 ? keep : 1, &AT(c, i, j), stride_of(c));
+                            (int)size_min(deep, depth - k), scale, cell(operand_of(a, of_a), i, k),
+                            stride_of(a), cell(operand_of(b, of_b), k, j), stride_of(b),
+                            k == 0 ? keep : 1, &AT(c, i, j), stride_of(c));
 }
 
 void multiply(matrix c, double keep, double scale, matrix a, orientation of_a, matrix b,
               orientation of_b) {
     const size_t depth = of_a == AS_IS ? a.columns : a.rows;
-    if (c.rows * c.columns * depth <= PLAIN_VOLUME)
-        multiply_plainly(c, keep, scale, operand_of(a, of_a), operand_of(b, of_b), depth);
-    else
-        multiply_in_tiles(c, keep, scale, operand_of(a, of_a), operand_of(b, of_b), depth);
+    if (c.rows == 0 || c.columns == 0)
+        return;
+    if (c.columns > NARROW_COLUMNS && depth > 0) {
+        multiply_in_tiles(c, keep, scale, a, of_a, b, of_b);
+        return;
+    }
+    for (size_t j = 0; j < c.columns; j += NARROW_COLUMNS)
+        DISPATCH(rows_multiply)
+    (matrix_block(c, 0, j, c.rows, size_min(c.columns - j, NARROW_COLUMNS)), keep, scale,
+     operand_of(a, of_a), operand_of(b, of_b), depth);
 }
 
 static void mirror_lower_triangle(matrix a) {

@@ -30,7 +30,8 @@ static lca_status tile_room(lca_context *ctx, arena *memory, const targets *t, s
     const component *c = &t->fit->m.component[MEMBERSHIP_COMPONENT];
     *out = (predictor_tile){.t = t, .membership = {.of = c, .x = t->fit->x}};
     TRY(matrix_create(ctx, memory, rows, c->values, &out->membership.values));
-    TRY(matrix_create(ctx, memory, rows, c->family->memo_width(c), &out->membership.memo));
+    TRY(matrix_create(ctx, memory, round_up(rows, PATTERN_GROUP), c->family->memo_width(c),
+                      &out->membership.memo));
     TRY(matrix_create(ctx, memory, c->classes, c->parameters, &out->slopes));
     TRY(matrix_create(ctx, memory, rows, t->layout.means, &out->mean));
     return matrix_create(ctx, memory, rows, c->classes, &out->mass);

@@ -28,11 +28,11 @@ lca_status class_link_add_step_two(lca_context *ctx, arena *memory, matrix by_er
     return LCA_OK;
 }
 
-static void order_by_place(link_tile *t) {
+static void order_by_place(link_tile *t, size_t places) {
     uint16_t next[TILE_ROWS + 1] = {0};
     for (size_t i = 0; i < t->count; i++)
         next[t->place[i] + 1]++;
-    for (size_t place = 0; place < TILE_ROWS; place++)
+    for (size_t place = 0; place < places; place++)
         next[place + 1] = (uint16_t)(next[place + 1] + next[place]);
     for (size_t i = 0; i < t->count; i++)
         t->order[next[t->place[i]]++] = (uint16_t)i;
@@ -47,6 +47,7 @@ static lca_status load_posteriors(lca_context *ctx, arena *memory, const classif
     }
     TRY(tile_create(ctx, memory, &step_one->m, t->count, &t->step_one));
     tile_load_rows(t->step_one, &step_one->d, t->rows, t->count);
+    t->step_one_patterns = &step_one->m.data;
     t->posterior = t->step_one->joint;
     return LCA_OK;
 }
@@ -67,10 +68,10 @@ lca_status link_tile_load(lca_context *ctx, arena *memory, const class_link *lin
         const int32_t pattern = fit->m.data.of_row[rows[i]];
         out->place[i] = (uint16_t)(!by_pattern ? i : pattern >= 0 ? (size_t)pattern : 0);
     }
-    order_by_place(out);
+    order_by_place(out, t->rows);
     out->joint = t->joint;
     TRY(pulls_of_tile(ctx, memory, &link->step_three, t, &out->pulls));
-    TRY(matrix_create(ctx, memory, 2, out->pulls.columns, &out->room));
+    TRY(matrix_create(ctx, memory, ROOMS, out->pulls.columns, &out->room));
     return fit->how->source == BY_FREE_ITEMS ? LCA_OK
                                              : load_posteriors(ctx, memory, fit->classes, out);
 }

@@ -22,23 +22,27 @@ lca_status class_link_add_step_two(lca_context *ctx, arena *memory, matrix by_er
 typedef struct link_tile {
     const uint32_t *rows;
     size_t count;
-    tile *step_one;            /* NULL if its items play no part, or are estimated again */
+    tile *step_one; /* NULL without one, or if its items are estimated again */
+    const patterns *step_one_patterns;
     matrix posterior;          /* step one's, for each row */
     uint16_t place[TILE_ROWS]; /* of each row's pattern of step three in `joint` and `pulls` */
     uint16_t order[TILE_ROWS]; /* the rows by place */
     matrix joint;              /* step three's class probabilities */
     matrix pulls;              /* classes x targets: of a unit of weight known to be in the class */
-    matrix room;               /* two such rows */
+    matrix room;               /* more such rows */
 } link_tile;
+
+enum { ROOM_FOR_ASSIGNMENTS, ROOM_FOR_SLOPES, ROOM_FOR_MEAN, ROOMS };
 
 lca_status link_tile_load(lca_context *ctx, arena *memory, const class_link *link,
                           const uint32_t *rows, size_t count, link_tile *out);
 
 /* Any with `at` NULL is not wanted. */
 typedef struct row_pulls {
-    matrix pull;         /* rows x targets: of step three, and of step two once it is linked */
-    matrix by_log_joint; /* rows x (classes x targets): by step one's log density of each class */
-    matrix by_errors;    /* entries x targets: the sum of step three's derivatives is added */
+    matrix pull; /* rows x targets: of step three, and of step two once it is linked */
+    feature_sums
+        by_feature;   /* classes x targets: its derivatives by step one's log table are added */
+    matrix by_errors; /* entries x targets: step three's derivatives are added */
 } row_pulls;
 
 void class_link_pull(const class_link *link, const link_tile *t, row_pulls out);

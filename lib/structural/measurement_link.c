@@ -18,17 +18,15 @@ static lca_status sum_by_feature(lca_context *ctx, void *shared, size_t first, s
     const mixture *m = &step_one->m;
     SCRATCH(scratch);
     feature_sums sums = {.of_feature = matrix_of(out, m->features, sum_width(later))};
-    matrix by_log_joint;
+
     uint32_t rows[TILE_ROWS];
     TRY(matrix_create(ctx, &scratch, m->data.states, sum_width(later), &sums.of_state));
-    TRY(matrix_create(ctx, &scratch, TILE_ROWS, sum_width(later), &by_log_joint));
+
     for (size_t count = 0; (count = take_rows(step_one->rows.weight, &first, end, rows)) > 0;) {
         SCRATCH(of_tile);
         link_tile t;
         TRY(link_tile_load(ctx, &of_tile, later, rows, count, &t));
-        matrix_zero(matrix_rows(by_log_joint, count, round_up(count, PATTERN_GROUP) - count));
-        class_link_pull(later, &t, (row_pulls){.by_log_joint = by_log_joint});
-        feature_sums_add(sums, m, t.step_one, by_log_joint);
+        class_link_pull(later, &t, (row_pulls){.by_feature = sums});
         TRY(checkpoint(ctx));
     }
     feature_sums_finish(sums, m);
@@ -103,11 +101,6 @@ lca_status measurement_link_create(lca_context *ctx, arena *memory, const class_
     return LCA_OK;
 }
 
-lca_status measurement_link_add_influence(lca_context *ctx, const measurement_link *link,
-                                          const link_tile *t, matrix out) {
-    SCRATCH(scratch);
-    matrix pulls;
-    TRY(pulls_of_tile(ctx, &scratch, &link->pulls, t->step_one, &pulls));
-    DISPATCH(class_rows_average)(t, link->step_one->rows.weight, pulls, out);
-    return LCA_OK;
+void measurement_link_add_influence(const measurement_link *link, const link_tile *t, matrix out) {
+    DISPATCH(class_rows_add_scores)(t, link->step_one->rows.weight, link->pulls.of_feature, out);
 }

@@ -15,7 +15,6 @@ typedef struct measurement_link {
 lca_status measurement_link_create(lca_context *ctx, arena *memory, const class_link *later,
                                    measurement_link *out);
 
-lca_status measurement_link_add_influence(lca_context *ctx, const measurement_link *link,
-                                          const link_tile *t, matrix out);
+void measurement_link_add_influence(const measurement_link *link, const link_tile *t, matrix out);
 
 #endif

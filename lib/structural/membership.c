@@ -1,7 +1,8 @@
 #include "structural/membership.h"
 
-#include "measure/kernels/blocks.h"
+#include "numeric/kernels/rows.h"
 #include "numeric/linear.h"
+#include "numeric/tile.h"
 #include "numeric/vector.h"
 #include <string.h>
 
@@ -14,9 +15,9 @@ static void draw(const component *c, const double *totals, random_stream *stream
     memset(x, 0, c->parameters * sizeof *x);
 }
 
-/* The probabilities, then room for the residuals. */
+/* The probabilities, then room for the logits or the residuals. */
 static size_t memo_width(const component *c) {
-    return 2 * c->classes;
+    return 2 * c->stride;
 }
 
 static matrix coefficients_of(const component *c, const double *x) {
@@ -24,46 +25,41 @@ static matrix coefficients_of(const component *c, const double *x) {
 }
 
 /* The memo is used as two matrices, one after the other, so that each is contiguous. */
-static matrix residuals_of(regression_tile t) {
-    const size_t classes = t.of->classes;
-    return matrix_of(t.memo.at + t.memo.rows * classes, t.memo.rows, classes);
+static matrix spare_half(regression_tile t) {
+    matrix half = membership_shares(t);
+    half.at += round_up(half.rows, 4) * half.stride;
+    return half;
+}
+
+static void find_predictors(regression_tile t, matrix logit) {
+    multiply(matrix_block(logit, 0, 1, t.values.rows, t.of->classes - 1), 0, 1, t.values, AS_IS,
+             coefficients_of(t.of, t.x), TRANSPOSED);
 }
 
 static void predict_by_logits(regression_tile t, matrix log_joint) {
-    const size_t rows = t.values.rows, classes = t.of->classes;
-    const matrix share = membership_shares(t), logit = residuals_of(t);
-    double log_total[TILE_ROWS];
-    multiply(matrix_block(logit, 0, 1, rows, classes - 1), 0, 1, t.values, AS_IS,
-             coefficients_of(t.of, t.x), TRANSPOSED);
-    for (size_t i = 0; i < rows; i++) {
-        double *row = ROW(logit, i), top = row[0] = 0;
-        for (size_t k = 1; k < classes; k++)
-            top = row[k] > top ? row[k] : top;
-        for (size_t k = 0; k < classes; k++)
-            AT(share, i, k) = row[k] -= top;
-    }
-    vector_exp(share.at, rows * classes);
-    for (size_t i = 0; i < rows; i++) {
-        double total = 0;
-        for (size_t k = 0; k < classes; k++)
-            total += AT(share, i, k);
-        const double inverse = 1 / total;
-        for (size_t k = 0; k < classes; k++)
-            AT(share, i, k) *= inverse;
-        log_total[i] = total;
-    }
-    vector_log(log_total, log_joint.rows);
+    const size_t padded = round_up(t.values.rows, 4);
+    const matrix share = membership_shares(t), logit = spare_half(t);
+    double total[TILE_ROWS], top[TILE_ROWS];
+    memset(share.at, 0, padded * share.stride * sizeof(double));
+    find_predictors(t, share);
+    memcpy(logit.at, share.at, log_joint.rows * share.stride * sizeof(double));
+    DISPATCH(rows_normalise)(matrix_rows(share, 0, padded), total, top);
+    vector_log(total, log_joint.rows);
     for (size_t i = 0; i < log_joint.rows; i++)
-        for (size_t k = 0; k < classes; k++)
-            AT(log_joint, i, k) += AT(logit, i, k) - log_total[i];
+        for (size_t k = 0; k < log_joint.columns; k++)
+            AT(log_joint, i, k) += AT(logit, i, k) - top[i] - total[i];
+}
+
+static void fill_shares(regression_tile t, matrix joint) {
+    predict_by_logits(t, (matrix){0});
+    memcpy(joint.at, t.memo.at, joint.rows * joint.stride * sizeof(double));
 }
 
 /* Least squares on the class indicators. */
 static void predict_linearly(regression_tile t, matrix log_joint) {
     const size_t rows = t.values.rows, classes = t.of->classes;
     const matrix share = membership_shares(t);
-    multiply(matrix_block(share, 0, 1, rows, classes - 1), 0, 1, t.values, AS_IS,
-             coefficients_of(t.of, t.x), TRANSPOSED);
+    find_predictors(t, share);
     for (size_t i = 0; i < rows; i++) {
         double *p = ROW(share, i);
         const double squares = dot(p + 1, p + 1, classes - 1);
@@ -83,7 +79,7 @@ static double row_total(matrix weight, size_t i) {
 }
 
 static void add_gradient(regression_tile t, matrix weight, double *gradient) {
-    const matrix share = membership_shares(t), residual = residuals_of(t);
+    const matrix share = membership_shares(t), residual = spare_half(t);
     for (size_t i = 0; i < weight.rows; i++) {
         const double total = row_total(weight, i);
         for (size_t k = 0; k < weight.columns; k++)
@@ -190,6 +186,7 @@ const family membership_family = {
     .draw = draw,
     .memo_width = memo_width,
     .add_log_density = predict_by_logits,
+    .fill_shares = fill_shares,
     .add_gradient = add_gradient,
     .add_curvature = add_curvature,
     .pattern_slopes = pattern_slopes,

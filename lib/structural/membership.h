@@ -14,7 +14,7 @@ extern const family linear_membership_family;
 
 /* Patterns x classes. */
 static inline matrix membership_shares(regression_tile t) {
-    return matrix_of(t.memo.at, t.memo.rows, t.of->classes);
+    return (matrix){t.memo.at, t.memo.rows, t.of->classes, t.of->stride};
 }
 
 /* Fills the memo. */

@@ -123,7 +123,7 @@ static lca_status influence(lca_context *ctx, const void *state, const uint32_t 
     if (c->weight_multiplier.columns > 0)
         TRY(add_weight_influence(ctx, c, rows, out));
     if (c->through_step_one)
-        TRY(measurement_link_add_influence(ctx, &c->step_one, &t, out));
+        measurement_link_add_influence(&c->step_one, &t, out);
     for (size_t i = 0; c->corrects && i < out.rows; i++) {
         const double inflation = leverage_inflation(&c->reach, rows[i]);
         for (size_t j = 0; j < c->width; j++)

@@ -96,6 +96,7 @@ INLINE void count_listed(const patterns *p, const uint32_t *listed, size_t count
     const patterns local = *p;
     for (size_t i = 0; i < count; i++) {
         if (i + LOOK_AHEAD < count) {
+            __builtin_prefetch(local.state + listed[i + LOOK_AHEAD] * local.pitch);
             __builtin_prefetch(ROW(weight, listed[i + LOOK_AHEAD]));
             __builtin_prefetch(ROW(weight, listed[i + LOOK_AHEAD]) + 4 * vectors - 1);
         }
@@ -123,34 +124,31 @@ void KERNEL(blocks_count_listed)(const patterns *p, const uint32_t *listed, size
     fold_quad(p, weight.columns, state_counts, counts);
 }
 
-/* Entries this far below the top count as 0, which also keeps subnormals out. */
-#define NEGLIGIBLE_LOG (-600)
-
-INLINE quad exponentiate(double *row, size_t stride, double *top) {
-    quad highest = QUAD(row), sum = {0};
-    for (size_t k = 4; k < stride; k += 4)
-        highest = quad_max(highest, QUAD(row + k));
-    highest = quad_max(highest, (quad){highest[2], highest[3], highest[0], highest[1]});
-    highest = quad_max(highest, (quad){highest[1], highest[0], highest[3], highest[2]});
-    *top = highest[0];
-    for (size_t k = 0; k < stride; k += 4) {
-        const quad below = QUAD(row + k) - highest;
-        const quad power = quad_exp(quad_max(quad_of(NEGLIGIBLE_LOG), below));
-        QUAD(row + k) = (quad)((quad_mask)power & ~(below < NEGLIGIBLE_LOG));
-        sum += QUAD(row + k);
+INLINE bool find_posteriors(const patterns *p, const uint8_t *state, const double *table,
+                            matrix joint, size_t stride, size_t span, double *total) {
+    /* So far above underflow that no posterior over 1e-100 is lost. */
+    const quad smallest = quad_of(1e-200);
+    quad_mask low = {0};
+    for (size_t i = 0; i < joint.rows; i += PATTERN_GROUP) {
+        double *rows = joint.at + i * stride;
+        combine_quad(p, state + i * p->pitch, table, stride, span, false, rows);
+        const quad sum = totals_quad(rows, stride), inverse = 1 / sum;
+        low |= sum < smallest;
+        QUAD(total + i) = sum;
+        UNROLLED for (size_t j = 0; j < PATTERN_GROUP; j++) for (size_t k = 0; k < stride; k += 4)
+            QUAD(rows + j * stride + k) *= inverse[j];
     }
-    return sum;
+    return (low[0] | low[1] | low[2] | low[3]) == 0;
 }
 
-void KERNEL(rows_normalise)(matrix rows, double *log_total) {
-    for (size_t i = 0; i < rows.rows; i += PATTERN_GROUP) {
-        quad sum[PATTERN_GROUP];
-        for (size_t j = 0; j < PATTERN_GROUP; j++)
-            sum[j] = exponentiate(ROW(rows, i + j), rows.stride, &log_total[i + j]);
-        const quad total = SUMS_OF_FOUR(quad, sum[0], sum[1], sum[2], sum[3]), inverse = 1 / total;
-        QUAD(log_total + i) += quad_log(total);
-        for (size_t j = 0; j < PATTERN_GROUP; j++)
-            for (size_t k = 0; k < rows.stride; k += 4)
-                QUAD(ROW(rows, i + j) + k) *= inverse[j];
-    }
+bool KERNEL(products_posteriors)(const product_pass *pass, const uint8_t *state, matrix joint,
+                                 double *total) {
+    const patterns local = *pass->p;
+    const unsigned mode = flush_subnormals();
+    const bool sound =
+        joint.stride == 4
+            ? find_posteriors(&local, state, pass->state_table, joint, 4, 1, total)
+            : find_posteriors(&local, state, pass->state_table, joint, joint.stride, 2, total);
+    restore_mode(mode);
+    return sound;
 }

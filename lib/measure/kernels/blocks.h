@@ -20,9 +20,6 @@ enum { COUNTED_AT_ONCE = 16 };
 DECLARE_KERNEL(void, blocks_count_listed, const patterns *p, const uint32_t *listed, size_t count,
                matrix weight, double *state_counts, double *counts);
 
-/* Turns rows of logarithms into probabilities, and keeps the log of what each summed to. */
-DECLARE_KERNEL(void, rows_normalise, matrix rows, double *log_total);
-
 /* In products of probabilities, which needs no exponential. Single precision takes a stride of 8 or
  * more, and is good enough to compare starts. */
 typedef struct product_pass {
@@ -39,5 +36,9 @@ DECLARE_KERNEL(void, products_build, const product_pass *pass, const double *tab
  * pattern's probability is too small for the precision. */
 DECLARE_KERNEL(bool, products_run, const product_pass *pass, size_t first, size_t end,
                void *scratch, double *counts, double *loglik);
+
+/* Each pattern's posteriors, and its probability in `total`. False if one is near underflow. */
+DECLARE_KERNEL(bool, products_posteriors, const product_pass *pass, const uint8_t *state,
+               matrix joint, double *total);
 
 #endif

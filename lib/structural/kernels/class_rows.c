@@ -6,193 +6,250 @@
 /* A class or an assignment with less than this of a row is passed over. */
 #define NEGLIGIBLE 1e-13
 
+/* Up to this many classes, loops of fixed length gain more than passing any over. */
+enum { FEW_CLASSES = 4 };
+#define WITH_CLASSES(classes, function, ...)                                                       \
+    ((classes) == 2   ? function(2, __VA_ARGS__)                                                   \
+     : (classes) == 3 ? function(3, __VA_ARGS__)                                                   \
+     : (classes) == 4 ? function(4, __VA_ARGS__)                                                   \
+                      : function(classes, __VA_ARGS__))
+
 #define EACH_VECTOR(j, width) for (size_t j = 0; (j) < (width); (j) += 4)
 
 /* The classes, or assignments, that hold some of a row. */
 typedef struct blend {
-    size_t count, k[MOST_CLASSES];
-    double share[MOST_CLASSES];
+    size_t count;
+    const double *share; /* of every class */
+    const uint8_t *k;    /* NULL for all */
 } blend;
 
-INLINE void blend_of(const double *share, size_t classes, blend *out) {
+INLINE blend blend_of(const double *share, size_t classes, uint8_t *room) {
+    if (classes <= FEW_CLASSES)
+        return (blend){classes, share, NULL};
     size_t count = 0;
     for (size_t k = 0; k < classes; k++) {
-        out->k[count] = k;
-        out->share[count] = share[k];
+        room[count] = (uint8_t)k;
         count += fabs(share[k]) > NEGLIGIBLE;
     }
-    out->count = count;
+    return (blend){count, share, room};
 }
 
-INLINE void mix_vectors(double *out, bool adds, double scale, const blend *b, const double *rows,
-                        size_t width, size_t vectors) {
+INLINE size_t class_in(blend b, size_t i) {
+    return b.k != NULL ? b.k[i] : i;
+}
+
+INLINE void mix_vectors(double *out, bool adds, double scale, blend b, const double *rows,
+                        size_t stride, size_t vectors) {
     quad sum[8];
     UNROLLED for (size_t v = 0; v < vectors; v++) sum[v] = quad_of(0);
-    for (size_t i = 0; i < b->count; i++) {
-        const double *row = rows + b->k[i] * width;
-        UNROLLED for (size_t v = 0; v < vectors; v++) sum[v] += b->share[i] * QUAD(row + 4 * v);
+    for (size_t i = 0; i < b.count; i++) {
+        const size_t k = class_in(b, i);
+        UNROLLED for (size_t v = 0; v < vectors; v++) sum[v] +=
+            b.share[k] * QUAD(rows + k * stride + 4 * v);
     }
     UNROLLED for (size_t v = 0; v < vectors; v++) QUAD(out + 4 * v) =
         adds ? QUAD(out + 4 * v) + scale * sum[v] : scale * sum[v];
 }
 
-/* Sets, or adds to, `out`: `scale` times the blend of `rows`, which are each `width` long. */
+/* Sets, or adds to, `out`: `scale` times the blend of the rows. */
 enum { SETS, ADDS };
-INLINE void mix(double *out, bool adds, double scale, const blend *b, const double *rows,
-                size_t width) {
+INLINE void mix(double *out, bool adds, double scale, blend b, matrix rows) {
     size_t j = 0;
-    for (; j + 32 <= width; j += 32)
-        mix_vectors(out + j, adds, scale, b, rows + j, width, 8);
-    for (; j + 16 <= width; j += 16)
-        mix_vectors(out + j, adds, scale, b, rows + j, width, 4);
-    for (; j + 8 <= width; j += 8)
-        mix_vectors(out + j, adds, scale, b, rows + j, width, 2);
-    if (j < width)
-        mix_vectors(out + j, adds, scale, b, rows + j, width, 1);
+    for (; j + 32 <= rows.columns; j += 32)
+        mix_vectors(out + j, adds, scale, b, rows.at + j, rows.stride, 8);
+    for (; j + 8 <= rows.columns; j += 8)
+        mix_vectors(out + j, adds, scale, b, rows.at + j, rows.stride, 2);
+    if (j < rows.columns)
+        mix_vectors(out + j, adds, scale, b, rows.at + j, rows.stride, 1);
 }
 
-/* The derivatives by log densities, of something with derivatives `by` by the probabilities `p`. */
-INLINE void through_softmax(size_t classes, size_t width, double scale, const double *p,
-                            const double *by, double *by_log_joint) {
-    EACH_VECTOR(j, width) {
-        quad mean = {0};
-        for (size_t k = 0; k < classes; k++)
-            mean += p[k] * QUAD(by + k * width + j);
-        for (size_t k = 0; k < classes; k++)
-            QUAD(by_log_joint + k * width + j) = scale * p[k] * (QUAD(by + k * width + j) - mean);
+INLINE double *state_row(const tile *t, const patterns *p, size_t i, size_t b, matrix of_state) {
+    return ROW(of_state, p->block[b].first_state + t->state[i * p->pitch + b]);
+}
+
+INLINE void add_classes(double *out, double scale, blend b, matrix by_class) {
+    for (size_t i = 0; i < b.count; i++) {
+        const size_t first = class_in(b, i) * by_class.columns;
+        EACH_VECTOR(j, by_class.columns)
+        QUAD(out + first + j) += scale * QUAD(by_class.at + first + j);
     }
+}
+
+/* `by` holds derivatives by the probabilities of `likely`. They become those by the log densities,
+ * and so by each of step one's features that the tile's i-th row has. */
+INLINE void credit_features(const link_tile *t, size_t i, double scale, blend likely, matrix by,
+                            feature_sums sums) {
+    if (likely.count < 2)
+        return;
+    double *mean = ROW(t->room, ROOM_FOR_MEAN);
+    mix(mean, SETS, 1, likely, by);
+    for (size_t at = 0; at < likely.count; at++) {
+        const size_t k = class_in(likely, at);
+        EACH_VECTOR(j, by.columns)
+        QUAD(&AT(by, k, j)) = scale * likely.share[k] * (QUAD(&AT(by, k, j)) - QUAD(mean + j));
+    }
+    const patterns *p = t->step_one_patterns;
+    const matrix moments = t->step_one->moments;
+    for (size_t b = 0; b < p->blocks; b++)
+        add_classes(state_row(t->step_one, p, i, b, sums.of_state), 1, likely, by);
+    for (size_t f = 0; f < moments.columns; f++)
+        add_classes(ROW(sums.of_feature, p->features + f), AT(moments, i, f), likely, by);
 }
 
 /* Rows with the same pattern of step three and the same error matrix. */
 typedef struct run {
     const structure *fit;
-    size_t classes, width, first_error;
-    const double *joint, *pull;
-    double *of_assignment; /* the pull of a unit of weight assigned to each class */
-    double chance[MOST_CLASSES], assigned[MOST_CLASSES];
+    size_t first_error;
+    const double *joint;
+    matrix pull;
+    matrix of_assignment; /* the pull of a unit of weight assigned to each class */
+    double *chance, *assigned;
 } run;
 
 /* What each assignment says of the true classes, and so what it pulls. */
-INLINE void begin_run(run *r) {
-    const class_source known = r->fit->how->source;
-    for (size_t s = 0; s < r->classes; s++) {
-        blend says;
-        double share[MOST_CLASSES];
+INLINE void begin_run(size_t classes, run r) {
+    const class_source known = r.fit->how->source;
+    for (size_t s = 0; s < classes; s++) {
+        uint8_t room[MOST_CLASSES];
+        double says[MOST_CLASSES];
         if (known == BY_ERROR_MATRIX)
-            r->chance[s] = posterior_given_assignment(&r->fit->m, r->joint, s, share);
-        for (size_t k = 0; known != BY_ERROR_MATRIX && k < r->classes; k++)
-            share[k] = known == BY_INVERSE_ERRORS
-                           ? AT(r->fit->inverse_errors, r->first_error + s, k)
-                           : k == s;
-        blend_of(share, r->classes, &says);
-        mix(r->of_assignment + s * r->width, SETS, 1, &says, r->pull, r->width);
-        r->assigned[s] = 0;
+            r.chance[s] = posterior_given_assignment(r.fit->m.errors, classes, r.joint, s, says);
+        else
+            for (size_t k = 0; k < classes; k++)
+                says[k] = known == BY_INVERSE_ERRORS
+                              ? AT(r.fit->inverse_errors, r.first_error + s, k)
+                              : k == s;
+        mix(ROW(r.of_assignment, s), SETS, 1, blend_of(says, classes, room), r.pull);
+        r.assigned[s] = 0;
     }
 }
 
-INLINE void add_error_slopes(const run *r, matrix by_errors) {
-    const bool inverted = r->fit->how->source == BY_INVERSE_ERRORS;
-    const size_t classes = r->classes, width = r->width;
+INLINE void add_error_slopes(size_t classes, run r, matrix by_errors) {
+    const bool inverted = r.fit->how->source == BY_INVERSE_ERRORS;
     double corrected[MOST_CLASSES];
-    for (size_t k = 0; inverted && k < classes; k++) {
+    for (size_t k = 0; k < classes; k++) {
         corrected[k] = 0;
-        for (size_t s = 0; s < classes; s++)
-            corrected[k] += r->assigned[s] * AT(r->fit->inverse_errors, r->first_error + s, k);
+        for (size_t s = 0; inverted && s < classes; s++)
+            corrected[k] += r.assigned[s] * AT(r.fit->inverse_errors, r.first_error + s, k);
     }
     for (size_t s = 0; s < classes; s++) {
-        const double scale = inverted ? 1 : r->assigned[s] / r->chance[s], direct = !inverted;
+        const double scale = inverted ? 1 : r.assigned[s] / r.chance[s], direct = !inverted;
         for (size_t k = 0; scale != 0 && k < classes; k++) {
-            double *entry = ROW(by_errors, (r->first_error + k) * classes + s);
-            const double share = scale * (inverted ? corrected[k] : r->joint[k]);
-            EACH_VECTOR(j, width)
-            QUAD(entry + j) += share * (direct * QUAD(r->pull + k * width + j) -
-                                        QUAD(r->of_assignment + s * width + j));
+            double *entry = ROW(by_errors, (r.first_error + k) * classes + s);
+            const double share = scale * (inverted ? corrected[k] : r.joint[k]);
+            EACH_VECTOR(j, r.pull.columns)
+            QUAD(entry + j) +=
+                share * (direct * QUAD(&AT(r.pull, k, j)) - QUAD(&AT(r.of_assignment, s, j)));
         }
     }
 }
 
-INLINE void pull_by_assignment(const class_link *link, const link_tile *t, size_t i, run *r,
-                               row_pulls out) {
-    const classification *c = r->fit->classes;
-    const size_t classes = r->classes, width = r->width, block = classes * width;
-    const double *posterior = ROW(t->posterior, i), weight = r->fit->weight[t->rows[i]];
-    double *by_posterior = ROW(t->room, 1);
-    blend likely, modal;
-    blend_of(posterior, classes, &likely);
-    modal.count = 1;
-    modal.share[0] = 1;
-    modal.k[0] = c->modal ? modal_class(posterior, classes) : 0;
-    const blend *assigned = c->modal ? &modal : &likely;
-    for (size_t a = 0; out.by_errors.at != NULL && a < assigned->count; a++)
-        r->assigned[assigned->k[a]] += weight * assigned->share[a];
+INLINE void pull_by_assignment(size_t classes, const class_link *link, const link_tile *t, size_t i,
+                               run r, row_pulls out) {
+    const classification *c = r.fit->classes;
+    const size_t width = r.pull.columns;
+    const double weight = r.fit->weight[t->rows[i]], own_weight = c->rows.weight[t->rows[i]];
+    const matrix by_posterior = matrix_of(ROW(t->room, ROOM_FOR_SLOPES), classes, width);
+    uint8_t room[2][MOST_CLASSES];
+    double modal[MOST_CLASSES];
+    if (c->modal)
+        assign(ROW(t->posterior, i), classes, true, modal);
+    const blend likely = blend_of(ROW(t->posterior, i), classes, room[0]);
+    const blend assigned = c->modal ? blend_of(modal, classes, room[1]) : likely;
+    for (size_t a = 0; out.by_errors.at != NULL && a < assigned.count; a++)
+        r.assigned[class_in(assigned, a)] += weight * assigned.share[class_in(assigned, a)];
 
     const bool linked = link->step_two.rows > 0;
-    if (linked)
-        mix(by_posterior, SETS, c->rows.weight[t->rows[i]], assigned,
-            ROW(link->step_two, r->first_error), block);
-    if (out.pull.at != NULL) {
-        mix(ROW(out.pull, i), SETS, weight, assigned, r->of_assignment, width);
-        if (linked) /* a quadratic form is half its derivatives times its variables */
-            mix(ROW(out.pull, i), ADDS, c->modal ? 1 : 0.5, &likely, by_posterior, width);
+    for (size_t at = 0; linked && at < likely.count; at++) {
+        const size_t k = class_in(likely, at);
+        mix(ROW(by_posterior, k), SETS, own_weight, assigned,
+            matrix_block(link->step_two, r.first_error, k * width, classes, width));
     }
-    if (out.by_log_joint.at == NULL)
+    if (out.pull.at != NULL) {
+        mix(ROW(out.pull, i), SETS, weight, assigned, r.of_assignment);
+        if (linked) /* a quadratic form is half its derivatives times its variables */
+            mix(ROW(out.pull, i), ADDS, c->modal ? 1 : 0.5, likely, by_posterior);
+    }
+    if (out.by_feature.of_state.at == NULL)
         return;
+    if (!linked)
+        matrix_zero(by_posterior);
     /* A modal assignment is flat in the posteriors; a proportional one is the posteriors. */
-    const double follows = c->modal ? 0 : weight;
-    EACH_VECTOR(j, block)
-    QUAD(by_posterior + j) =
-        (linked ? QUAD(by_posterior + j) : quad_of(0)) + follows * QUAD(r->of_assignment + j);
-    through_softmax(classes, width, 1, posterior, by_posterior, ROW(out.by_log_joint, i));
+    add_classes(by_posterior.at, c->modal ? 0 : weight, likely, r.of_assignment);
+    credit_features(t, i, 1, likely, by_posterior, out.by_feature);
+}
+
+INLINE size_t first_error_of(const structure *fit, size_t row) {
+    return classification_stratum(fit->classes, row) * fit->m.classes;
+}
+
+INLINE void pull_by_assignments(size_t classes, const class_link *link, const link_tile *t,
+                                row_pulls out) {
+    const size_t width = link->step_three.width;
+    double chance[MOST_CLASSES] = {0}, assigned[MOST_CLASSES] = {0};
+    run r = {.fit = link->t->fit,
+             .of_assignment = matrix_of(ROW(t->room, ROOM_FOR_ASSIGNMENTS), classes, width),
+             .chance = chance,
+             .assigned = assigned};
+    for (size_t turn = 0; turn < t->count;) {
+        const size_t place = t->place[t->order[turn]];
+        r.first_error = first_error_of(r.fit, t->rows[t->order[turn]]);
+        r.joint = ROW(t->joint, place);
+        r.pull = matrix_of(ROW(t->pulls, place), classes, width);
+        begin_run(classes, r);
+        for (; turn < t->count && t->place[t->order[turn]] == place &&
+               first_error_of(r.fit, t->rows[t->order[turn]]) == r.first_error;
+             turn++)
+            pull_by_assignment(classes, link, t, t->order[turn], r, out);
+        if (out.by_errors.at != NULL)
+            add_error_slopes(classes, r, out.by_errors);
+    }
 }
 
 /* The row's classes are weighted by their posteriors, which its items move. */
 static void pull_by_items(const structure *fit, size_t width, const link_tile *t, row_pulls out) {
+    const size_t classes = fit->m.classes;
+    const matrix by_posterior = matrix_of(ROW(t->room, ROOM_FOR_SLOPES), classes, width);
     for (size_t i = 0; i < t->count; i++) {
-        const double *joint = ROW(t->joint, t->place[i]), *pull = ROW(t->pulls, t->place[i]);
+        uint8_t room[MOST_CLASSES];
+        const matrix pull = matrix_of(ROW(t->pulls, t->place[i]), classes, width);
+        const blend likely = blend_of(ROW(t->joint, t->place[i]), classes, room);
         const double weight = fit->weight[t->rows[i]];
-        blend likely;
-        blend_of(joint, fit->m.classes, &likely);
         if (out.pull.at != NULL)
-            mix(ROW(out.pull, i), SETS, weight, &likely, pull, width);
-        if (out.by_log_joint.at != NULL)
-            through_softmax(fit->m.classes, width, weight, joint, pull, ROW(out.by_log_joint, i));
+            mix(ROW(out.pull, i), SETS, weight, likely, pull);
+        if (out.by_feature.of_state.at != NULL) {
+            matrix_copy(by_posterior, pull);
+            credit_features(t, i, weight, likely, by_posterior, out.by_feature);
+        }
     }
-}
-
-static size_t first_error_of(const structure *fit, size_t row) {
-    return classification_stratum(fit->classes, row) * fit->m.classes;
 }
 
 void KERNEL(class_rows_pull)(const class_link *link, const link_tile *t, row_pulls out) {
     const structure *fit = link->t->fit;
-    if (uses_items(fit->how)) {
+    if (uses_items(fit->how))
         pull_by_items(fit, link->step_three.width, t, out);
-        return;
-    }
-    run r = {.fit = fit,
-             .classes = fit->m.classes,
-             .width = link->step_three.width,
-             .of_assignment = ROW(t->room, 0)};
-    for (size_t turn = 0; turn < t->count;) {
-        const size_t place = t->place[t->order[turn]];
-        r.first_error = first_error_of(fit, t->rows[t->order[turn]]);
-        r.joint = ROW(t->joint, place);
-        r.pull = ROW(t->pulls, place);
-        begin_run(&r);
-        for (; turn < t->count && t->place[t->order[turn]] == place &&
-               first_error_of(fit, t->rows[t->order[turn]]) == r.first_error;
-             turn++)
-            pull_by_assignment(link, t, t->order[turn], &r, out);
-        if (out.by_errors.at != NULL)
-            add_error_slopes(&r, out.by_errors);
+    else
+        WITH_CLASSES(fit->m.classes, pull_by_assignments, link, t, out);
+}
+
+INLINE void add_scores(size_t classes, const link_tile *t, const double *weight, feature_sums pulls,
+                       matrix out) {
+    const patterns *p = t->step_one_patterns;
+    const matrix moments = t->step_one->moments;
+    for (size_t i = 0; i < t->count; i++) {
+        uint8_t room[MOST_CLASSES];
+        const blend likely = blend_of(ROW(t->posterior, i), classes, room);
+        const double scale = weight[t->rows[i]];
+        for (size_t b = 0; b < p->blocks; b++)
+            mix(ROW(out, i), ADDS, scale, likely,
+                matrix_of(state_row(t->step_one, p, i, b, pulls.of_state), classes, out.columns));
+        for (size_t f = 0; f < moments.columns; f++)
+            mix(ROW(out, i), ADDS, scale * AT(moments, i, f), likely,
+                matrix_of(ROW(pulls.of_feature, p->features + f), classes, out.columns));
     }
 }
 
-void KERNEL(class_rows_average)(const link_tile *t, const double *weight, matrix pulls,
-                                matrix out) {
-    for (size_t i = 0; i < t->count; i++) {
-        blend likely;
-        blend_of(ROW(t->posterior, i), t->posterior.columns, &likely);
-        mix(ROW(out, i), ADDS, weight[t->rows[i]], &likely, ROW(pulls, i), out.columns);
-    }
+void KERNEL(class_rows_add_scores)(const link_tile *t, const double *weight, feature_sums pulls,
+                                   matrix out) {
+    WITH_CLASSES(t->posterior.columns, add_scores, t, weight, pulls, out);
 }

@@ -7,9 +7,9 @@
 
 DECLARE_KERNEL(void, class_rows_pull, const class_link *link, const link_tile *t, row_pulls out);
 
-/* Adds to each row of `out` that of `pulls` (classes x targets), averaged by step one's posteriors
- * and multiplied by the data row's weight. */
-DECLARE_KERNEL(void, class_rows_average, const link_tile *t, const double *weight, matrix pulls,
-               matrix out);
+/* Adds to each row of `out` the pull of step one's score: those of the row's features in each
+ * class, averaged by its posteriors, and multiplied by its `weight`. */
+DECLARE_KERNEL(void, class_rows_add_scores, const link_tile *t, const double *weight,
+               feature_sums pulls, matrix out);
 
 #endif
