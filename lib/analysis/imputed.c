@@ -231,7 +231,6 @@ static lca_status pool(lca_context *ctx, const imputed_sets *sets, lca_result *n
 static lca_status prepare_built_in(lca_context *ctx, arena *memory, imputed_sets *sets,
                                    measurement **step_one) {
     const lca_options *options = sets->options;
-    const char *outcome_name = option_text(options, OPTION_OUTCOME);
     if (!option_is(options, OPTION_MISSING_CONFOUNDERS, "impute"))
         return FAIL(ctx, LCA_ERROR_ARGUMENT,
                     "the option imputations needs missing-confounders to be impute");
@@ -240,7 +239,8 @@ static lca_status prepare_built_in(lca_context *ctx, arena *memory, imputed_sets
     const imputation_request request = {.confounders = option_text(options, OPTION_CONFOUNDERS),
                                         .categorical = option_text(options, OPTION_CATEGORICAL),
                                         .treatment = option_text(options, OPTION_TREATMENT),
-                                        .extra = {&outcome_name, outcome_name != NULL},
+                                        .outcome = option_text(options, OPTION_OUTCOME),
+                                        .covariates = option_text(options, OPTION_COVARIATES),
                                         .classes = (*step_one)->m.classes,
                                         .membership = density_posteriors,
                                         .state = &(*step_one)->d};

@@ -27,4 +27,10 @@ typedef lca_status (*sum_function)(lca_context *ctx, void *shared, size_t first,
 lca_status parallel_sum(lca_context *ctx, size_t rows, size_t width, sum_function accumulate,
                         void *shared, double *total);
 
+/* The same chunks, for a loop over rows that sums nothing. */
+static inline lca_status parallel_rows(lca_context *ctx, size_t rows, sum_function visit,
+                                       void *shared) {
+    return parallel_sum(ctx, rows, 0, visit, shared, NULL);
+}
+
 #endif

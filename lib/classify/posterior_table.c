@@ -77,6 +77,5 @@ lca_status report_posteriors(lca_context *ctx, const density *d, const sample *s
     posterior_job job = {d, scored, table_number_cells(table, class_column), {0}};
     for (size_t k = 0; k < classes; k++)
         job.probability[k] = table_number_cells(table, class_column + 1 + k);
-    double nothing = 0;
-    return parallel_sum(ctx, scored->rows, 1, fill_rows, &job, &nothing);
+    return parallel_rows(ctx, scored->rows, fill_rows, &job);
 }

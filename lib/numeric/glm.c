@@ -12,7 +12,7 @@ enum {
     MOST_WARM_STEPS = 10,
     MOST_HALVINGS = 40,
     IDLE_STEPS = 2, /* one may move a far outlier and still be the last */
-    PILOT_FROM_ROWS = 200000,
+    PILOT_FROM_ROWS = 50000,
     PILOT_SPACING = 31
 };
 
@@ -65,13 +65,19 @@ static lca_status advance(lca_context *ctx, newton *n, size_t most_halvings, boo
     }
 }
 
+/* The last step is taken all the same, and leaves an error of about its own square. */
+static double negligible_gain(const glm_rows *rows) {
+    const double count = (double)rows->count;
+    const double unit = fmax(rows->least_weight, 1e-6 * rows->total_weight / count);
+    return fmax(rows->problem->tolerance, unit * fmax(NEGLIGIBLE_GAIN, 1e-13 * count));
+}
+
 /* From the fit's coefficients. A warm start is given up at the first sign of trouble, since only
  * from 0 does a lost rank tell a redundant column from separation. */
 static lca_status climb(lca_context *ctx, newton *n, bool warm, bool *converged) {
     glm *fit = n->fit;
     const size_t parameters = n->at.information.rows;
-    const double unit =
-        fmax(n->rows.least_weight, 1e-6 * n->rows.total_weight / (double)n->rows.count);
+    const double negligible = negligible_gain(&n->rows);
     size_t full_rank = parameters, idle_steps = 0;
     bool moving = true;
     *converged = false;
@@ -86,8 +92,9 @@ static lca_status climb(lca_context *ctx, newton *n, bool warm, bool *converged)
         solve(n->at.information, n->step.at);
         if (rank >= full_rank)
             matrix_copy(fit->divergence, n->step);
-        if (dot(n->step.at, n->at.gradient, parameters) < NEGLIGIBLE_GAIN * unit) {
-            TRY(glm_step_is_visible(ctx, &n->rows, fit->divergence, &fit->separated));
+        if (dot(n->step.at, n->at.gradient, parameters) < negligible) {
+            if (n->rows.problem->ridge == 0)
+                TRY(glm_step_is_visible(ctx, &n->rows, fit->divergence, &fit->separated));
             if (!fit->separated)
                 add_scaled(fit->coefficients.at, 1, n->step.at, parameters);
             *converged = !fit->separated || ++idle_steps == IDLE_STEPS;
@@ -102,7 +109,7 @@ static lca_status climb(lca_context *ctx, newton *n, bool warm, bool *converged)
 static void fill_pilot(const void *state, const uint32_t *rows, matrix x, uint8_t *category) {
     const glm_problem *whole = state;
     uint32_t spaced[TILE_ROWS];
-    for (size_t i = 0; i < x.rows; i++)
+    for (size_t i = 0; i < x.columns; i++)
         spaced[i] = rows[i] * PILOT_SPACING;
     whole->fill(whole->state, spaced, x, category);
 }
@@ -155,7 +162,15 @@ static lca_status pilot_start(lca_context *ctx, arena *memory, const glm_problem
     glm fit;
     bool converged;
     TRY(fit_from(ctx, memory, &pilot, NULL, &fit, &converged));
-    *start = converged && !fit.separated ? fit.coefficients.at : NULL;
+    if (!converged)
+        return LCA_OK;
+    /* A rare level separates a few rows more often than all, so its run to infinity is undone. */
+    const size_t count = fit.coefficients.rows * fit.coefficients.columns;
+    const double *away = fit.divergence.at;
+    if (fit.separated)
+        add_scaled(fit.coefficients.at,
+                   -dot(fit.coefficients.at, away, count) / dot(away, away, count), away, count);
+    *start = fit.coefficients.at;
     return LCA_OK;
 }
 

@@ -2,14 +2,14 @@
 #ifndef LCA_NUMERIC_GLM_H
 #define LCA_NUMERIC_GLM_H
 
-#include "numeric/matrix.h"
-#include "numeric/tile.h"
+#include "numeric/panel.h"
 
 /* With more than two categories, LINK_LOGIT is the multinomial logit; LINK_PROBIT takes two. */
 typedef enum glm_link { LINK_LOGIT, LINK_PROBIT } glm_link;
 
-/* Row i of `x` becomes the predictors of row rows[i], and category[i] its response. It may be
- * called from several threads at once. Predictors should be standardised, the intercept aside. */
+/* Column i of the panel `x` becomes the predictors of row rows[i], and category[i] its response.
+ * It may be called from several threads at once. Predictors should be standardised, the intercept
+ * aside. */
 typedef void (*glm_fill)(const void *state, const uint32_t *rows, matrix x, uint8_t *category);
 
 typedef struct glm_problem {
@@ -20,6 +20,7 @@ typedef struct glm_problem {
     const void *state;
     const double *start; /* NULL, or the coefficients of a similar fit; a poor start is discarded */
     double ridge;        /* the precision of a normal prior on each coefficient; 0 for none */
+    double tolerance;    /* with a ridge: a gain in log-likelihood that is too small to pursue */
 } glm_problem;
 
 typedef struct glm {
@@ -40,16 +41,15 @@ typedef struct glm {
 /* Newton's method with step halving. Separation is no failure; a lack of convergence is. */
 lca_status glm_fit(lca_context *ctx, arena *memory, const glm_problem *problem, glm *out);
 
-/* Row i of `out` becomes the probability of each category, given row i of `x`. Equal rows get equal
- * probabilities, to the bit. Only the link and the coefficients of `model` are read. */
+/* Row c of the panel `out` becomes the probability of category c, given the panel `x`. Equal people
+ * get equal probabilities, to the bit. Only the link and the coefficients of `model` are read. */
 void glm_probabilities(const glm *model, matrix x, matrix out);
 
-/* Whether, under separation, one row's probability of `category` tends to 0. */
-bool glm_rules_out(const glm *model, const double *x, const double *probability, size_t category);
+/* Whether, under separation, person i's probability of `category` tends to 0. */
+bool glm_rules_out(const glm *model, matrix x, matrix probability, size_t i, size_t category);
 
-/* The derivatives of log P(category) with respect to one row's linear predictors, given its
- * `probability` of each category. */
-void glm_log_slopes(const glm *model, const double *x, const double *probability, size_t category,
-                    double *out);
+/* Row c of `out` becomes the derivative of each person's log P(category[i]) by logit c. */
+void glm_log_slopes(const glm *model, matrix x, matrix probability, const uint8_t *category,
+                    matrix out);
 
 #endif

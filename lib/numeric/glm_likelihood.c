@@ -2,11 +2,11 @@
 
 #include "base/parallel.h"
 #include "numeric/distribution.h"
-#include "numeric/linear.h"
+#include "numeric/extremes.h"
 #include "numeric/vector.h"
 #include <math.h>
 
-enum { MOST_STORED_CELLS = 1 << 20, FEW_COLUMNS = 12 /* too few to repay a call to BLAS */ };
+enum { MOST_STORED_CELLS = 1 << 18 }; /* more would leave the cache, and be no faster */
 
 /* ---- Tiles --------------------------------------------------------------------------------- */
 
@@ -14,7 +14,7 @@ static lca_status tile_create(lca_context *ctx, arena *memory, size_t columns, s
                               glm_tile *out) {
     ALLOCATE(ctx, memory, out->weight, count);
     ALLOCATE(ctx, memory, out->category, count);
-    return matrix_create(ctx, memory, columns, count, &out->x);
+    return matrix_create(ctx, memory, columns, round_up(count, 8) + 8, &out->x);
 }
 
 static glm_tile tile_part(glm_tile whole, size_t first, size_t count) {
@@ -22,91 +22,88 @@ static glm_tile tile_part(glm_tile whole, size_t first, size_t count) {
                       whole.category + first};
 }
 
-/* Reads the next tile into the start of `into`, by way of `staging`, and gives its length. */
-static size_t tile_read(const glm_problem *problem, size_t *next, size_t end, double *staging,
-                        glm_tile into) {
+/* Reads the next tile into `room`, from its column `at`. */
+static glm_tile tile_read(const glm_problem *problem, size_t *next, size_t end, glm_tile room,
+                          size_t at) {
     uint32_t rows[TILE_ROWS];
-    const size_t count = take_rows(problem->weight, next, end, rows);
-    if (count == 0)
-        return 0;
-    const matrix x = matrix_of(staging, count, problem->columns);
-    problem->fill(problem->state, rows, x, into.category);
-    for (size_t j = 0; j < x.columns; j++)
-        for (size_t i = 0; i < count; i++)
-            AT(into.x, j, i) = AT(x, i, j);
-    for (size_t i = 0; i < count; i++)
-        into.weight[i] = problem->weight != NULL ? problem->weight[rows[i]] : 1;
-    return count;
+    const glm_tile tile = tile_part(room, at, take_rows(problem->weight, next, end, rows));
+    if (tile.x.columns > 0)
+        problem->fill(problem->state, rows, tile.x, tile.category);
+    for (size_t i = 0; i < tile.x.columns; i++)
+        tile.weight[i] = problem->weight != NULL ? problem->weight[rows[i]] : 1;
+    return tile;
+}
+
+typedef struct weight_range {
+    const double *weight;
+    _Atomic double least, most;
+} weight_range;
+
+/* Sums the rows of positive weight, and their weights. */
+static lca_status survey_weights(lca_context *ctx, void *shared, size_t first, size_t end,
+                                 double *sums) {
+    weight_range *range = shared;
+    double least = INFINITY, most = 0, total = 0;
+    size_t count = 0;
+    for (size_t row = first; row < end; row++) {
+        const double weight = range->weight != NULL ? range->weight[row] : 1;
+        count += weight > 0;
+        total += weight;
+        least = smaller(weight > 0 ? weight : INFINITY, least);
+        most = larger(weight, most);
+    }
+    sums[0] = (double)count;
+    sums[1] = total;
+    extreme_lower(&range->least, least);
+    extreme_raise(&range->most, most);
+    return checkpoint(ctx);
 }
 
 lca_status glm_rows_create(lca_context *ctx, arena *memory, const glm_problem *problem,
                            glm_rows *out) {
-    glm_rows rows = {.problem = problem, .least_weight = INFINITY};
-    for (size_t row = 0; row < problem->rows; row++) {
-        const double weight = problem->weight != NULL ? problem->weight[row] : 1;
-        rows.count += weight > 0;
-        rows.total_weight += weight;
-        if (weight > 0 && weight < rows.least_weight)
-            rows.least_weight = weight;
-    }
-    if (rows.count * problem->columns <= MOST_STORED_CELLS) {
-        double *staging;
-        ALLOCATE(ctx, memory, staging, TILE_ROWS * problem->columns);
-        TRY(tile_create(ctx, memory, problem->columns, rows.count, &rows.stored));
-        for (size_t next = 0, done = 0; done < rows.count;)
-            done += tile_read(problem, &next, problem->rows, staging,
-                              tile_part(rows.stored, done, rows.count - done));
-    }
-    *out = rows;
+    weight_range range = {problem->weight, INFINITY, 0};
+    double sums[2];
+    TRY(parallel_sum(ctx, problem->rows, 2, survey_weights, &range, sums));
+    *out = (glm_rows){.problem = problem,
+                      .count = (size_t)sums[0],
+                      .total_weight = sums[1],
+                      .least_weight = range.least,
+                      .equal_weights = range.least == range.most};
+    if (out->count * problem->columns > MOST_STORED_CELLS)
+        return LCA_OK;
+    TRY(tile_create(ctx, memory, problem->columns, out->count, &out->stored));
+    for (size_t next = 0, done = 0; done < out->count;)
+        done += tile_read(problem, &next, problem->rows, out->stored, done).x.columns;
     return LCA_OK;
 }
 
-/* What one tile's terms are computed in. */
-typedef struct workspace {
-    matrix linear;   /* a row for each category, the first being 0 */
-    matrix weighted; /* shaped like the tile's x */
-} workspace;
-
+/* `linear` has a row for each category, and then as many again to work in. */
 typedef struct pass pass;
 struct pass {
     const glm_rows *rows;
     matrix coefficients;
-    void (*add_tile)(const pass *self, glm_tile tile, workspace work, double *sums);
+    void (*add_tile)(const pass *self, glm_tile tile, matrix linear, double *sums);
 };
-
-static void predict(matrix coefficients, matrix x, matrix linear) {
-    matrix_zero(linear);
-    for (size_t c = 0; c < coefficients.rows; c++)
-        for (size_t j = 0; j < x.rows; j++)
-            vector_step(ROW(linear, c + 1), ROW(linear, c + 1), AT(coefficients, c, j), ROW(x, j),
-                        x.columns);
-}
 
 static lca_status add_rows(lca_context *ctx, void *shared, size_t first, size_t end, double *sums) {
     const pass *self = shared;
     const glm_problem *problem = self->rows->problem;
     const bool stored = self->rows->stored.x.at != NULL;
     SCRATCH(scratch);
-    double *linear, *weighted;
+    matrix linear;
     glm_tile buffer = {0};
-    ALLOCATE(ctx, &scratch, linear, (problem->categories + problem->columns) * TILE_ROWS);
-    weighted = linear + problem->categories * TILE_ROWS;
+    TRY(panel_create(ctx, &scratch, 2 * problem->categories, end - first, &linear));
     if (!stored)
         TRY(tile_create(ctx, &scratch, problem->columns, TILE_ROWS, &buffer));
     for (size_t next = first; next < end;) {
-        glm_tile tile;
-        if (stored) {
-            tile = tile_part(self->rows->stored, next, tile_length(next, end));
-            next += tile.x.columns;
-        } else {
-            tile = tile_part(buffer, 0, tile_read(problem, &next, end, weighted, buffer));
-        }
+        const glm_tile tile = stored ? tile_part(self->rows->stored, next, tile_length(next, end))
+                                     : tile_read(problem, &next, end, buffer, 0);
+        next += stored ? tile.x.columns : 0;
+        linear.columns = tile.x.columns;
         if (tile.x.columns == 0)
             break;
-        const workspace work = {matrix_of(linear, problem->categories, tile.x.columns),
-                                matrix_of(weighted, problem->columns, tile.x.columns)};
-        predict(self->coefficients, tile.x, work.linear);
-        self->add_tile(self, tile, work, sums);
+        glm_predict(self->coefficients, tile.x, linear);
+        self->add_tile(self, tile, linear, sums);
     }
     return checkpoint(ctx);
 }
@@ -141,108 +138,61 @@ static void add_gradient(double *gradient, matrix x, const double *residual) {
         gradient[j] += vector_dot(ROW(x, j), residual, x.columns);
 }
 
-/* block += x diag(curvature) x' */
-static void add_information(matrix block, matrix x, const double *curvature, matrix weighted) {
-    for (size_t j = 0; j < x.rows; j++)
-        for (size_t i = 0; i < x.columns; i++)
-            AT(weighted, j, i) = AT(x, j, i) * curvature[i];
-    if (x.rows > FEW_COLUMNS) {
-        multiply(block, 1, 1, weighted, AS_IS, x, TRANSPOSED);
-        return;
-    }
-    for (size_t j = 0; j < x.rows; j++)
-        for (size_t k = 0; k <= j; k++)
-            AT(block, k, j) = AT(block, j, k) += vector_dot(ROW(weighted, j), ROW(x, k), x.columns);
-}
-
-/* For two categories: log P(own category), and its weighted first and negated second derivatives
- * with respect to the linear predictor. */
-typedef struct binary_terms {
-    double log_probability[TILE_ROWS], residual[TILE_ROWS], curvature[TILE_ROWS];
-} binary_terms;
-
-static void logit_terms(glm_tile tile, const double *linear, binary_terms *restrict out) {
-    const size_t count = tile.x.columns;
-    double odds[TILE_ROWS], sign[TILE_ROWS]; /* the odds of the rarer category */
-    for (size_t i = 0; i < count; i++) {
-        odds[i] = -fabs(linear[i]);
-        sign[i] = 2 * tile.category[i] - 1;
-    }
-    vector_exp(odds, count);
-    for (size_t i = 0; i < count; i++) {
-        const double likelier = 1 / (1 + odds[i]), rarer = odds[i] * likelier;
-        const double expected = (1 + copysign(1, sign[i] * linear[i])) / 2; /* 1 or 0, unbranched */
-        out->log_probability[i] = likelier;
-        out->residual[i] =
-            tile.weight[i] * sign[i] * (expected * rarer + (1 - expected) * likelier);
-        out->curvature[i] = tile.weight[i] * rarer * likelier;
-    }
-    vector_log(out->log_probability, count);
-    for (size_t i = 0; i < count; i++)
-        out->log_probability[i] += (sign[i] * linear[i] - fabs(linear[i])) / 2;
-}
-
-static void probit_terms(glm_tile tile, const double *linear, binary_terms *out) {
+static double probit_terms(glm_tile tile, const double *linear, binary_terms *out) {
+    double loglik = 0;
     for (size_t i = 0; i < tile.x.columns; i++) {
         const double sign = 2 * tile.category[i] - 1, z = sign * linear[i];
         const double below = normal_below(z), ratio = inverse_mills_ratio(z, below);
-        out->log_probability[i] =
-            below > 1e-200 ? log(below) : log(normal_density(0) / ratio) - z * z / 2;
+        loglik += tile.weight[i] *
+                  (below > 1e-200 ? log(below) : log(normal_density(0) / ratio) - z * z / 2);
         out->residual[i] = tile.weight[i] * sign * ratio;
         out->curvature[i] = tile.weight[i] * ratio * (ratio + z);
     }
+    return loglik;
 }
 
-static void add_binary_tile(const pass *self, glm_tile tile, workspace work, double *sums) {
+static void add_binary_tile(const pass *self, glm_tile tile, matrix linear, double *sums) {
     const glm_likelihood total = likelihood_in(sums, tile.x.rows);
+    const glm_rows *rows = self->rows;
     binary_terms terms;
-    (self->rows->problem->link == LINK_LOGIT ? logit_terms
-                                             : probit_terms)(tile, ROW(work.linear, 1), &terms);
-    *total.loglik += vector_dot(tile.weight, terms.log_probability, tile.x.columns);
+    *total.loglik += rows->problem->link == LINK_LOGIT
+                         ? DISPATCH(logit_terms)(tile, ROW(linear, 1), rows->equal_weights, &terms)
+                         : probit_terms(tile, ROW(linear, 1), &terms);
     add_gradient(total.gradient, tile.x, terms.residual);
-    add_information(total.information, tile.x, terms.curvature, work.weighted);
+    PANEL_ADD_SQUARES(total.information, tile.x, terms.curvature);
 }
 
 /* Turns linear predictors into probabilities, and gives the tile's log-likelihood. */
 static double multinomial_terms(glm_tile tile, matrix linear) {
-    double own[TILE_ROWS], total[TILE_ROWS] = {0};
-    for (size_t i = 0; i < linear.columns; i++) {
-        double largest = 0;
-        for (size_t c = 1; c < linear.rows; c++)
-            largest = AT(linear, c, i) > largest ? AT(linear, c, i) : largest;
-        for (size_t c = 0; c < linear.rows; c++)
-            AT(linear, c, i) -= largest;
+    double own[TILE_ROWS], log_total[TILE_ROWS];
+    matrix_zero(matrix_rows(linear, 0, 1));
+    for (size_t i = 0; i < linear.columns; i++)
         own[i] = AT(linear, tile.category[i], i);
-    }
-    vector_exp(linear.at, linear.rows * linear.columns);
-    for (size_t c = 0; c < linear.rows; c++)
-        add_scaled(total, 1, ROW(linear, c), linear.columns);
-    for (size_t c = 0; c < linear.rows; c++)
-        for (size_t i = 0; i < linear.columns; i++)
-            AT(linear, c, i) /= total[i];
-    vector_log(total, linear.columns);
-    add_scaled(own, -1, total, linear.columns);
+    multinomial_probabilities(linear, log_total);
+    add_scaled(own, -1, log_total, linear.columns);
     return vector_dot(tile.weight, own, linear.columns);
 }
 
-static void add_multinomial_tile(const pass *self, glm_tile tile, workspace work, double *sums) {
-    const size_t columns = tile.x.rows, count = tile.x.columns;
-    const glm_likelihood total = likelihood_in(sums, self->coefficients.rows * columns);
-    const matrix p = work.linear;
+static void add_multinomial_tile(const pass *self, glm_tile tile, matrix linear, double *sums) {
+    const size_t columns = tile.x.rows, count = tile.x.columns, logits = self->coefficients.rows;
+    const glm_likelihood total = likelihood_in(sums, logits * columns);
+    const matrix p = matrix_rows(linear, 0, logits + 1);
+    const matrix slope = matrix_rows(linear, p.rows, logits);
     *total.loglik += multinomial_terms(tile, p);
+    multinomial_slopes(p, tile.category, slope);
     for (size_t a = 1; a < p.rows; a++) {
         double others[TILE_ROWS] = {0}, term[TILE_ROWS];
         for (size_t b = 0; b < p.rows; b++)
             add_scaled(others, a != b, ROW(p, b), count);
         for (size_t i = 0; i < count; i++)
-            term[i] = tile.weight[i] * (tile.category[i] == a ? others[i] : -AT(p, a, i));
+            term[i] = tile.weight[i] * AT(slope, a - 1, i);
         add_gradient(total.gradient + (a - 1) * columns, tile.x, term);
         for (size_t b = 1; b <= a; b++) {
             for (size_t i = 0; i < count; i++)
                 term[i] = tile.weight[i] * AT(p, a, i) * (a == b ? others[i] : -AT(p, b, i));
-            add_information(matrix_block(total.information, (a - 1) * columns, (b - 1) * columns,
-                                         columns, columns),
-                            tile.x, term, work.weighted);
+            const matrix block = matrix_block(total.information, (a - 1) * columns,
+                                              (b - 1) * columns, columns, columns);
+            PANEL_ADD_SQUARES(block, tile.x, term);
         }
     }
 }
@@ -262,10 +212,10 @@ lca_status glm_likelihood_at(lca_context *ctx, const glm_rows *rows, matrix coef
     return LCA_OK;
 }
 
-static void count_visible_shifts(const pass *self, glm_tile tile, workspace work, double *sums) {
+static void count_visible_shifts(const pass *self, glm_tile tile, matrix linear, double *sums) {
     for (size_t c = 1; c <= self->coefficients.rows; c++)
         for (size_t i = 0; i < tile.x.columns; i++)
-            *sums += fabs(AT(work.linear, c, i)) > VISIBLE_SHIFT;
+            *sums += fabs(AT(linear, c, i)) > VISIBLE_SHIFT;
 }
 
 lca_status glm_step_is_visible(lca_context *ctx, const glm_rows *rows, matrix step, bool *out) {

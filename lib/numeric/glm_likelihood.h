@@ -10,17 +10,38 @@
 /* normal_density(z) / below, where `below` is normal_below(z); sound even where both underflow. */
 double inverse_mills_ratio(double z, double below);
 
-/* Rows of positive weight, stored a predictor to a row so that loops run along the data. */
+/* Fills the rows of `linear` after the first, which stands for the reference category's 0. */
+void glm_predict(matrix coefficients, matrix x, matrix linear);
+
+/* Each turns such linear predictors into probabilities. `log_total` may be NULL, or becomes the
+ * logarithm of the sum of their exponentials. */
+DECLARE_KERNEL(void, logit_probabilities, matrix out);
+void multinomial_probabilities(matrix out, double *log_total);
+
+void multinomial_slopes(matrix probability, const uint8_t *category, matrix out);
+
+/* Rows of positive weight, as a panel. */
 typedef struct glm_tile {
     matrix x;
     double *weight;
     uint8_t *category;
 } glm_tile;
 
+/* For two categories: the weighted first and negated second derivatives of log P(own category) with
+ * respect to the linear predictor. */
+typedef struct binary_terms {
+    double residual[TILE_ROWS], curvature[TILE_ROWS];
+} binary_terms;
+
+/* Gives the tile's log-likelihood. */
+DECLARE_KERNEL(double, logit_terms, glm_tile tile, const double *linear, bool equal_weights,
+               binary_terms *out);
+
 typedef struct glm_rows {
     const glm_problem *problem;
     size_t count;
     double total_weight, least_weight;
+    bool equal_weights;
     glm_tile stored; /* all of them, where they are few; else x.at is NULL */
 } glm_rows;
 

@@ -1,7 +1,8 @@
-/* What a fitted GLM says about single rows. */
+/* What a fitted GLM says about the people of a panel. */
 #include "numeric/glm_likelihood.h"
 
 #include "numeric/distribution.h"
+#include "numeric/extremes.h"
 #include "numeric/vector.h"
 #include <math.h>
 
@@ -14,97 +15,91 @@ double inverse_mills_ratio(double z, double below) {
     return -z / (1 - s * (1 - s * (3 - 15 * s)));
 }
 
-static void logit_probabilities(matrix coefficients, matrix x, matrix out) {
-    double odds[TILE_ROWS]; /* of the rarer category */
-    bool rarer[TILE_ROWS];
-    for (size_t i = 0; i < x.rows; i++) {
-        const double linear = dot(coefficients.at, ROW(x, i), x.columns);
-        odds[i] = -fabs(linear);
-        rarer[i] = linear < 0;
-    }
-    vector_exp(odds, x.rows);
-    for (size_t i = 0; i < x.rows; i++) {
-        const double likelier = 1 / (1 + odds[i]);
-        AT(out, i, rarer[i]) = odds[i] * likelier;
-        AT(out, i, !rarer[i]) = likelier;
-    }
+void glm_predict(matrix coefficients, matrix x, matrix linear) {
+    for (size_t c = 0; c < coefficients.rows; c++)
+        PANEL_COMBINE(ROW(linear, c + 1), x, ROW(coefficients, c));
 }
 
-static void multinomial_probabilities(matrix coefficients, matrix x, matrix out) {
-    double odds[TILE_ROWS];
-    for (size_t i = 0; i < x.rows; i++) {
-        double largest = AT(out, i, 0) = 0;
-        for (size_t c = 1; c < out.columns; c++) {
-            AT(out, i, c) = dot(ROW(coefficients, c - 1), ROW(x, i), x.columns);
-            largest = AT(out, i, c) > largest ? AT(out, i, c) : largest;
-        }
-        for (size_t c = 0; c < out.columns; c++)
-            AT(out, i, c) -= largest;
+void multinomial_probabilities(matrix out, double *log_total) {
+    double total[TILE_ROWS] = {0}, largest[TILE_ROWS] = {0};
+    matrix_zero(matrix_rows(out, 0, 1));
+    for (size_t c = 1; c < out.rows; c++)
+        for (size_t i = 0; i < out.columns; i++)
+            largest[i] = larger(AT(out, c, i), largest[i]);
+    for (size_t c = 0; c < out.rows; c++) {
+        add_scaled(ROW(out, c), -1, largest, out.columns);
+        vector_exp(ROW(out, c), out.columns);
+        add_scaled(total, 1, ROW(out, c), out.columns);
     }
-    double total[TILE_ROWS] = {0};
-    for (size_t c = 0; c < out.columns; c++) {
-        for (size_t i = 0; i < x.rows; i++)
-            odds[i] = AT(out, i, c);
-        vector_exp(odds, x.rows);
-        for (size_t i = 0; i < x.rows; i++)
-            total[i] += AT(out, i, c) = odds[i];
-    }
-    for (size_t c = 0; c < out.columns; c++)
-        for (size_t i = 0; i < x.rows; i++)
-            AT(out, i, c) /= total[i];
+    for (size_t c = 0; c < out.rows; c++)
+        for (size_t i = 0; i < out.columns; i++)
+            AT(out, c, i) /= total[i];
+    if (log_total == NULL)
+        return;
+    vector_log(total, out.columns);
+    vector_step(log_total, total, 1, largest, out.columns);
 }
 
-static void probit_probabilities(matrix coefficients, matrix x, matrix out) {
-    for (size_t i = 0; i < x.rows; i++) {
-        const double linear = dot(coefficients.at, ROW(x, i), x.columns);
-        const double rarer = normal_below(-fabs(linear));
-        AT(out, i, linear < 0) = rarer;
-        AT(out, i, linear >= 0) = 1 - rarer;
+static void probit_probabilities(matrix out) {
+    for (size_t i = 0; i < out.columns; i++) {
+        const double linear = AT(out, 1, i), rarer = normal_below(-fabs(linear));
+        AT(out, linear < 0, i) = rarer;
+        AT(out, linear >= 0, i) = 1 - rarer;
     }
 }
 
 void glm_probabilities(const glm *model, matrix x, matrix out) {
-    for (size_t first = 0; first < x.rows; first += TILE_ROWS) {
-        const size_t count = tile_length(first, x.rows);
-        const matrix part = matrix_rows(x, first, count), into = matrix_rows(out, first, count);
-        if (model->link == LINK_PROBIT)
-            probit_probabilities(model->coefficients, part, into);
-        else if (out.columns == 2)
-            logit_probabilities(model->coefficients, part, into);
-        else
-            multinomial_probabilities(model->coefficients, part, into);
+    glm_predict(model->coefficients, x, out);
+    if (model->link == LINK_PROBIT)
+        probit_probabilities(out);
+    else if (out.rows == 2)
+        DISPATCH(logit_probabilities)(out);
+    else
+        multinomial_probabilities(out, NULL);
+}
+
+void glm_log_slopes(const glm *model, matrix x, matrix probability, const uint8_t *category,
+                    matrix out) {
+    if (model->link == LINK_PROBIT) {
+        PANEL_COMBINE(out.at, x, model->coefficients.at);
+        for (size_t i = 0; i < x.columns; i++) {
+            const double sign = 2 * category[i] - 1;
+            out.at[i] =
+                sign * inverse_mills_ratio(sign * out.at[i], AT(probability, category[i], i));
+        }
+    } else if (out.rows == 1) {
+        for (size_t i = 0; i < x.columns; i++)
+            out.at[i] = (2 * category[i] - 1) * AT(probability, !category[i], i);
+    } else {
+        multinomial_slopes(probability, category, out);
     }
 }
 
-void glm_log_slopes(const glm *model, const double *x, const double *probability, size_t category,
-                    double *out) {
-    if (model->link == LINK_PROBIT) {
-        const double sign = category == 1 ? 1 : -1;
-        const double linear = dot(model->coefficients.at, x, model->coefficients.columns);
-        out[0] = sign * inverse_mills_ratio(sign * linear, probability[category]);
-        return;
-    }
-    if (model->coefficients.rows == 1) {
-        out[0] = (2 * (double)(int)category - 1) * probability[1 - category];
-        return;
-    }
-    double others = 0; /* 1 - probability[category], exact near certainty */
-    for (size_t c = 0; c <= model->coefficients.rows; c++)
-        others += c == category ? 0 : probability[c];
-    for (size_t c = 1; c <= model->coefficients.rows; c++)
-        out[c - 1] = c == category ? others : -probability[c];
+/* One less a probability is taken as the sum of the others, which is exact near certainty. */
+void multinomial_slopes(matrix probability, const uint8_t *category, matrix out) {
+    double others[TILE_ROWS] = {0};
+    for (size_t c = 0; c < probability.rows; c++)
+        for (size_t i = 0; i < probability.columns; i++)
+            others[i] += (category[i] != (uint8_t)c) * AT(probability, c, i);
+    for (size_t c = 1; c < probability.rows; c++)
+        for (size_t i = 0; i < probability.columns; i++) {
+            const double own = category[i] == (uint8_t)c;
+            AT(out, c - 1, i) = own * others[i] - (1 - own) * AT(probability, c, i);
+        }
 }
 
 /* A row on its way out still moves along the divergence; one long gone no longer steers the steps.
  */
-bool glm_rules_out(const glm *model, const double *x, const double *probability, size_t category) {
-    if (!model->separated || probability[category] > FADING)
+bool glm_rules_out(const glm *model, matrix x, matrix probability, size_t i, size_t category) {
+    if (!model->separated || AT(probability, category, i) > FADING)
         return false;
-    if (probability[category] < GONE)
+    if (AT(probability, category, i) < GONE)
         return true;
     double own = 0, largest = 0;
     for (size_t c = 1; c <= model->divergence.rows; c++) {
-        const double shift = dot(ROW(model->divergence, c - 1), x, model->divergence.columns);
+        double shift = 0;
+        for (size_t j = 0; j < x.rows; j++)
+            shift += AT(model->divergence, c - 1, j) * AT(x, j, i);
         own = c == category ? shift : own;
         largest = fmax(largest, shift);
     }

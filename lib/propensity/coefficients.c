@@ -1,35 +1,16 @@
 /* The table "propensity": the model's coefficients in the data's own units. */
 #include "propensity/details.h"
 
+#include "measure/sandwich.h"
 #include "numeric/linear.h"
 
-/* The sum of the outer products of the scores: by person, or of each cluster's total. */
-typedef struct score_products {
-    matrix sum, cluster_total;
-} score_products;
-
-static lca_status add_score_products(lca_context *ctx, const propensity *p, score_products *out) {
-    const sample *s = &p->fitted;
-    SCRATCH(scratch);
-    matrix scores;
-    uint32_t rows[TILE_ROWS];
-    TRY(matrix_create(ctx, &scratch, TILE_ROWS, p->parameters, &scores));
-    for (size_t next = 0; (scores.rows = take_rows(s->weight, &next, s->rows, rows)) > 0;) {
-        TRY(propensity_derivatives(ctx, p, rows, scores, (matrix){0}));
-        for (size_t i = 0; i < scores.rows; i++) {
-            const size_t row = rows[i];
-            if (s->cluster != NULL)
-                add_scaled(ROW(out->cluster_total, (size_t)s->cluster[row]), s->weight[row],
-                           ROW(scores, i), p->parameters);
-            else
-                for (size_t j = 0; j < p->parameters; j++)
-                    AT(scores, i, j) *= s->weight[row] / sqrt(sample_frequency(s, row));
-        }
-        if (s->cluster == NULL)
-            add_symmetric_product(out->sum, scores, scores);
-        TRY(checkpoint(ctx));
-    }
-    add_symmetric_product(out->sum, out->cluster_total, out->cluster_total);
+static lca_status weighted_scores(lca_context *ctx, const void *state, const uint32_t *rows,
+                                  matrix out) {
+    const propensity *p = state;
+    TRY(propensity_derivatives(ctx, p, rows, out, (matrix){0}));
+    for (size_t i = 0; i < out.rows; i++)
+        for (size_t j = 0; j < out.columns; j++)
+            AT(out, i, j) *= p->fitted.weight[rows[i]];
     return LCA_OK;
 }
 
@@ -41,18 +22,15 @@ static lca_status covariance_of(lca_context *ctx, arena *memory, const propensit
         return LCA_OK;
     propensity smooth = *p; /* a model keeps its scores even where matching has no use for them */
     smooth.parameters = bread.rows;
-    score_products meat;
-    matrix half;
-    TRY(matrix_create(ctx, memory, bread.rows, bread.rows, &meat.sum));
-    TRY(matrix_create(ctx, memory, p->fitted.cluster != NULL ? p->fitted.clusters : 0, bread.rows,
-                      &meat.cluster_total));
+    matrix meat, half;
+    TRY(matrix_create(ctx, memory, bread.rows, bread.rows, &meat));
     TRY(matrix_create(ctx, memory, bread.rows, bread.rows, &half));
     TRY(matrix_create(ctx, memory, bread.rows, bread.rows, out));
-    TRY(add_score_products(ctx, &smooth, &meat));
+    TRY(influence_covariance(ctx, &p->fitted, weighted_scores, &smooth, meat));
     size_t clusters = 0;
     TRY(count_clusters(ctx, &p->fitted, &clusters));
     const double units = p->fitted.cluster != NULL ? (double)clusters : p->fitted.size;
-    multiply(half, 0, 1, bread, AS_IS, meat.sum, AS_IS);
+    multiply(half, 0, 1, bread, AS_IS, meat, AS_IS);
     multiply(*out, 0, units > 1 ? units / (units - 1) : NAN, half, AS_IS, bread, AS_IS);
     return LCA_OK;
 }

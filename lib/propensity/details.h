@@ -3,6 +3,7 @@
 #define LCA_PROPENSITY_DETAILS_H
 
 #include "base/limits.h"
+#include "base/parallel.h"
 #include "base/result.h"
 #include "numeric/glm.h"
 #include "propensity/propensity.h"
@@ -34,21 +35,38 @@ typedef struct propensity_details {
 lca_status plan_read(lca_context *ctx, const lca_options *options, propensity *p);
 lca_status plan_check_arms(lca_context *ctx, const propensity *p);
 
-/* scores.c: a walk over the rows of positive weight, with their scores. */
+/* scores.c */
+lca_status scores_fit(lca_context *ctx, arena *memory, const double *start, propensity *p);
+
+/* A walk over the rows of positive weight, with their scores. */
 typedef struct score_tile {
     uint32_t rows[TILE_ROWS];
+    uint8_t arm[TILE_ROWS];
     size_t count;
-    matrix x;     /* the standardised design, if there is a model */
-    matrix score; /* a column for each arm */
+    matrix x;     /* a panel of the standardised design, if there is a model */
+    matrix score; /* a panel with a row for each arm */
 } score_tile;
 
-lca_status score_tile_create(lca_context *ctx, arena *memory, const propensity *p, score_tile *out);
+/* For a walk over at most so many rows. */
+lca_status score_tile_create(lca_context *ctx, arena *memory, const propensity *p, size_t rows,
+                             score_tile *out);
+
+/* Scores the tile's `rows`, of which there are `count`. */
+void score_tile_fill(const propensity *p, score_tile *tile);
 
 /* Scores the next tile of `fitted` from `*next` up to `end`; false when none is left. */
 bool score_tile_next(const propensity *p, size_t *next, size_t end, score_tile *tile);
 
-lca_status scores_read(lca_context *ctx, arena *memory, const lca_options *options, propensity *p);
-lca_status scores_fit(lca_context *ctx, arena *memory, const double *start, propensity *p);
+/* As take_rows from `fitted`, but arm by arm: those of an arm end before end_of[arm]. */
+size_t take_rows_by_arm(const propensity *p, size_t *next, size_t end, uint32_t *rows,
+                        size_t end_of[MOST_ARMS]);
+
+/* Fills a row of a panel with one column of the design. */
+void design_fill_row(const design *d, size_t index, const uint32_t *rows, size_t count,
+                     double *out);
+
+/* outside.c */
+lca_status outside_read(lca_context *ctx, arena *memory, const lca_options *options, propensity *p);
 
 static inline bool has_scores(const propensity *p) {
     return p->details->plan.origin == FROM_MODEL || p->details->plan.origin == FROM_SCORES;
@@ -58,7 +76,7 @@ static inline bool has_scores(const propensity *p) {
 size_t score_tile_arm_ruled_out(const propensity *p, const score_tile *tile, size_t i);
 
 static inline bool score_tile_is_separated(const propensity *p, const score_tile *tile, size_t i) {
-    return score_tile_arm_ruled_out(p, tile, i) != NO_LEVEL;
+    return p->details->model.separated && score_tile_arm_ruled_out(p, tile, i) != NO_LEVEL;
 }
 
 /* separation.c: fails unless what separates the arms is harmless to the estimand. */
@@ -68,15 +86,16 @@ lca_status separation_judge(lca_context *ctx, arena *memory, propensity *p);
 lca_status weights_compute(lca_context *ctx, propensity *p);
 lca_status match_rows(lca_context *ctx, arena *memory, propensity *p);
 
-/* How much a row with these scores counts in the estimand's population. */
-double propensity_tilt(const propensity *p, const double *score);
+/* How much each row of the tile counts in the estimand's population. */
+void score_tile_tilts(const propensity *p, const score_tile *tile, double *tilt);
 bool weight_is_capped(const propensity *p, size_t row);
 
 /* Whether trimming leaves out row i of the tile. */
 bool score_tile_is_trimmed(const propensity *p, const score_tile *tile, size_t i);
 
 /* The weight of each arm in a sample. */
-void arm_totals(const factor *arms, const sample *rows, double total[MOST_ARMS]);
+lca_status arm_totals(lca_context *ctx, const factor *arms, const sample *rows,
+                      double total[MOST_ARMS]);
 
 /* balance.c and coefficients.c */
 lca_status balance_report(lca_context *ctx, const propensity *p, bool with_table,

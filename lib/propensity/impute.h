@@ -6,9 +6,10 @@
 
 typedef struct imputation_request {
     const char *confounders; /* the terms; their columns are imputed */
+    const char *covariates;  /* the terms of step three, or NULL */
     const char *categorical; /* the option of that name */
     const char *treatment;   /* or NULL */
-    text_list extra;         /* further columns that inform the models, such as the outcome */
+    const char *outcome;     /* or NULL */
     size_t classes;          /* 0 without class information */
     membership_function membership;
     const void *state;
@@ -25,7 +26,7 @@ lca_status imputation_prepare(lca_context *ctx, arena *memory, const sample *row
 bool imputation_needed(const imputation *prepared);
 
 /* Set number `index`: the data with the confounders completed, each keeping its labels and kind.
- * Gaps in the treatment and the extra columns stay. Several threads may draw at once. */
+ * Gaps in the other columns stay. Several threads may draw at once. */
 lca_status imputation_draw(lca_context *ctx, const imputation *prepared, uint64_t seed,
                            size_t index, lca_data **out);
 

@@ -2,140 +2,143 @@
  * of falling score, and every tie goes to the earlier row. */
 #include "propensity/details.h"
 
-#include <stdlib.h>
+#include "numeric/sort.h"
+#include "numeric/vector.h"
 
-typedef struct candidate {
-    double score, logit;
-    double unmatched; /* 1, or in a resample the number of times that the row was drawn */
-    uint32_t row;
-} candidate;
+/* A candidate's tag. The treated and the controls have their arm's; pair n has PAIRED + n. */
+enum { CONTROL, TREATED, NO_CANDIDATE, PAIRED };
 
-typedef struct candidates {
-    candidate *item;
+typedef struct matching {
+    propensity *p;
+    keyed_row *row; /* the key is minus the score, so that they sort by falling score */
     size_t count;
-} candidates;
+    double widest_odds_ratio;
+    int32_t *pair;
 
-/* The controls still free. Those from `below` on score less than the treated row in hand; the
- * others have been moved to a stack at the start of the array, the nearest on top. */
-typedef struct control_pool {
-    candidates all;
-    size_t above, below;
-} control_pool;
+    /* Free controls that score at least as much as the treated row in hand are on a stack, the
+     * nearest on top. The nearest that scores less is the first control from `below` on. */
+    uint32_t *stack;
+    size_t stacked, below;
+} matching;
 
-static int by_falling_score(const void *first, const void *second) {
-    const candidate *a = first, *b = second;
-    if (a->score != b->score)
-        return a->score < b->score ? 1 : -1;
-    return (a->row > b->row) - (a->row < b->row);
-}
+/* Sums of the candidates' logits. */
+enum { COUNTED, SUM, SQUARES, SUMS };
 
 /* A row that could only have been in its own arm has no counterpart, and no finite logit. */
-static lca_status gather(lca_context *ctx, arena *memory, propensity *p, candidates arm[2]) {
-    size_t size[2] = {0};
-    for (size_t row = 0; row < p->rows.rows; row++)
-        if (p->rows.weight[row] > 0)
-            size[factor_level(&p->arms, row)]++;
-    ALLOCATE(ctx, memory, arm[0].item, size[0]);
-    ALLOCATE(ctx, memory, arm[1].item, size[1]);
+static void list_tile(const matching *m, const score_tile *tile, double *sums) {
+    double logit[TILE_ROWS] = {0};
+    for (size_t i = 0; i < tile->count; i++)
+        logit[i] = AT(tile->score, 1, i) / AT(tile->score, 0, i);
+    vector_log(logit, tile->count);
+    for (size_t i = 0; i < tile->count; i++) {
+        const uint32_t row = tile->rows[i];
+        if (score_tile_is_trimmed(m->p, tile, i)) {
+            sample_leave_out(&m->p->rows, row, TRIMMED);
+        } else if (isfinite(logit[i]) && !score_tile_is_separated(m->p, tile, i)) {
+            m->row[row] = (keyed_row){-AT(tile->score, 1, i), row, tile->arm[i]};
+            sums[COUNTED]++;
+            sums[SUM] += logit[i];
+            sums[SQUARES] += logit[i] * logit[i];
+        }
+    }
+}
+
+static lca_status list_candidates(lca_context *ctx, void *shared, size_t first, size_t end,
+                                  double *sums) {
+    const matching *m = shared;
+    SCRATCH(scratch);
     score_tile tile;
-    TRY(score_tile_create(ctx, memory, p, &tile));
-    for (size_t next = 0; score_tile_next(p, &next, p->rows.rows, &tile);) {
-        for (size_t i = 0; i < tile.count; i++) {
-            const uint32_t row = tile.rows[i];
-            const double *score = ROW(tile.score, i), logit = log(score[1] / score[0]);
-            candidates *own = &arm[factor_level(&p->arms, row)];
-            if (score_tile_is_trimmed(p, &tile, i))
-                sample_leave_out(&p->rows, row, TRIMMED);
-            else if (isfinite(logit) && !score_tile_is_separated(p, &tile, i))
-                own->item[own->count++] = (candidate){score[1], logit, p->rows.weight[row], row};
-        }
-        TRY(checkpoint(ctx));
-    }
-    return LCA_OK;
+    TRY(score_tile_create(ctx, &scratch, m->p, end - first, &tile));
+    for (size_t row = first; row < end; row++)
+        m->row[row] = (keyed_row){-1, (uint32_t)row, NO_CANDIDATE};
+    while (score_tile_next(m->p, &first, end, &tile))
+        list_tile(m, &tile, sums);
+    return checkpoint(ctx);
 }
 
-/* Over both arms together. */
-static double logit_deviation(const candidates arm[2]) {
-    double people = 0, mean = 0, squares = 0;
-    for (size_t a = 0; a < 2; a++)
-        for (const candidate *c = arm[a].item; c < arm[a].item + arm[a].count; c++) {
-            const double distance = c->logit - mean;
-            people += c->unmatched;
-            mean += distance * c->unmatched / people;
-            squares += c->unmatched * distance * (c->logit - mean);
-        }
-    return people > 1 ? sqrt(squares / (people - 1)) : 0;
+/* The caliper is in standard deviations of the logit, over both arms together. */
+static double widest_odds_ratio(double caliper, const double sums[SUMS]) {
+    const double squares = sums[SQUARES] - sums[SUM] * sums[SUM] / sums[COUNTED];
+    const double deviation = squares > 0 ? sqrt(squares / fmax(sums[COUNTED] - 1, 1)) : 0;
+    return caliper > 0 ? exp(caliper * deviation) : INFINITY;
 }
 
-/* Stacks the controls that score at least this. Ties are reversed, to bring the earliest on top. */
-static void pool_descend_to(control_pool *pool, double score) {
-    candidate *item = pool->all.item;
-    while (pool->below < pool->all.count && item[pool->below].score >= score) {
-        const size_t first = pool->above;
-        const double tied = item[pool->below].score;
-        while (pool->below < pool->all.count && item[pool->below].score == tied)
-            item[pool->above++] = item[pool->below++];
-        for (size_t low = first, high = pool->above - 1; low < high; low++, high--) {
-            const candidate held = item[low];
-            item[low] = item[high];
-            item[high] = held;
+static bool is_too_far(const matching *m, const keyed_row *higher, const keyed_row *lower) {
+    return -higher->key * (1 + lower->key) >
+           m->widest_odds_ratio * (-lower->key * (1 + higher->key));
+}
+
+/* Stacks the controls that score at least as much as row `at`, the earliest of a tie on top. */
+static void descend_to(matching *m, size_t at) {
+    const keyed_row *row = m->row;
+    while (m->below < m->count && row[m->below].key <= row[at].key) {
+        const size_t first = m->below;
+        while (m->below < m->count && row[m->below].key == row[first].key)
+            m->below++;
+        for (size_t i = m->below; i-- > first;) {
+            m->stack[m->stacked] = (uint32_t)i;
+            m->stacked += row[i].tag == CONTROL;
         }
     }
+    while (m->below < m->count && row[m->below].tag != CONTROL)
+        m->below++;
 }
 
-static candidate *pool_nearest(control_pool *pool, const candidate *treated, double caliper) {
-    candidate *item = pool->all.item;
-    if (pool->above > 0 && item[pool->above - 1].unmatched == 0)
-        pool->above--;
-    if (pool->below < pool->all.count && item[pool->below].unmatched == 0)
-        pool->below++;
-    pool_descend_to(pool, treated->score);
-    candidate *higher = pool->above > 0 ? &item[pool->above - 1] : NULL;
-    candidate *lower = pool->below < pool->all.count ? &item[pool->below] : NULL;
-    if (higher != NULL && higher->logit - treated->logit > caliper)
-        higher = NULL;
-    if (lower != NULL && treated->logit - lower->logit > caliper)
+static keyed_row *take_nearest(matching *m, size_t at) {
+    descend_to(m, at);
+    const keyed_row *treated = &m->row[at];
+    keyed_row *higher = m->stacked > 0 ? &m->row[m->stack[m->stacked - 1]] : NULL;
+    keyed_row *lower = m->below < m->count ? &m->row[m->below] : NULL;
+    if (lower != NULL && is_too_far(m, treated, lower))
         lower = NULL;
-    if (higher == NULL || lower == NULL)
-        return higher != NULL ? higher : lower;
-    const double up = higher->score - treated->score, down = treated->score - lower->score;
-    return up < down || (up == down && higher->row < lower->row) ? higher : lower;
+    if (higher == NULL || is_too_far(m, higher, treated))
+        return lower;
+    if (lower != NULL) {
+        const double up = treated->key - higher->key, down = lower->key - treated->key;
+        if (down < up || (down == up && lower->row < higher->row))
+            return lower;
+    }
+    m->stacked--;
+    return higher;
 }
 
-static void join(propensity *p, int32_t *pair, candidate *one, double people) {
-    one->unmatched -= people;
-    p->weight[one->row] += people / p->rows.weight[one->row];
-    pair[one->row] = (int32_t)p->pairs;
+static lca_status record_pairs(lca_context *ctx, void *shared, size_t first, size_t end,
+                               double *sums) {
+    (void)sums;
+    const matching *m = shared;
+    for (const keyed_row *r = m->row + first; r < m->row + end; r++)
+        m->pair[r->row] = r->tag >= PAIRED ? (int32_t)(r->tag - PAIRED) : -1;
+    return checkpoint(ctx);
+}
+
+static lca_status keep_paired(lca_context *ctx, void *shared, size_t first, size_t end,
+                              double *sums) {
+    (void)sums;
+    const matching *m = shared;
+    for (size_t row = first; row < end; row++) {
+        m->p->weight[row] = m->pair[row] >= 0;
+        if (m->pair[row] < 0)
+            sample_leave_out(&m->p->rows, row, UNMATCHED);
+    }
+    return checkpoint(ctx);
 }
 
 lca_status match_rows(lca_context *ctx, arena *memory, propensity *p) {
     SCRATCH(scratch);
-    candidates arm[2] = {0};
-    int32_t *pair;
-    ALLOCATE(ctx, memory, pair, p->rows.rows);
-    for (size_t row = 0; row < p->rows.rows; row++)
-        pair[row] = -1;
-    TRY(gather(ctx, &scratch, p, arm));
-    const double deviations = p->details->plan.caliper;
-    const double caliper = deviations > 0 ? deviations * logit_deviation(arm) : INFINITY;
-    for (size_t a = 0; a < 2; a++) {
-        qsort(arm[a].item, arm[a].count, sizeof(candidate), by_falling_score);
-        TRY(checkpoint(ctx));
+    matching m = {.p = p, .count = p->rows.rows};
+    double sums[SUMS];
+    ALLOCATE(ctx, memory, m.pair, m.count);
+    ALLOCATE(ctx, &scratch, m.row, m.count);
+    ALLOCATE(ctx, &scratch, m.stack, m.count + 1);
+    TRY(parallel_sum(ctx, m.count, SUMS, list_candidates, &m, sums));
+    m.widest_odds_ratio = widest_odds_ratio(p->details->plan.caliper, sums);
+    TRY(sort_rows(ctx, m.row, m.count));
+    for (size_t at = 0; at < m.count; at++) {
+        keyed_row *control = m.row[at].tag == TREATED ? take_nearest(&m, at) : NULL;
+        if (control != NULL)
+            m.row[at].tag = control->tag = PAIRED + (uint32_t)p->pairs++;
     }
-    control_pool pool = {.all = arm[0]};
-    for (candidate *treated = arm[1].item; treated < arm[1].item + arm[1].count; treated++)
-        while (treated->unmatched > 0) {
-            candidate *control = pool_nearest(&pool, treated, caliper);
-            if (control == NULL)
-                break;
-            const double people = fmin(treated->unmatched, control->unmatched);
-            join(p, pair, treated, people);
-            join(p, pair, control, people);
-            p->pairs++;
-        }
-    for (size_t row = 0; row < p->rows.rows; row++)
-        if (pair[row] < 0 && p->rows.weight[row] > 0)
-            sample_leave_out(&p->rows, row, UNMATCHED);
-    p->pair = pair;
-    return LCA_OK;
+    p->pair = m.pair;
+    TRY(parallel_rows(ctx, m.count, record_pairs, &m));
+    return parallel_rows(ctx, m.count, keep_paired, &m);
 }

@@ -3,12 +3,26 @@
 
 #include <string.h>
 
-void arm_totals(const factor *arms, const sample *rows, double total[MOST_ARMS]) {
-    for (size_t arm = 0; arm < MOST_ARMS; arm++)
-        total[arm] = 0;
-    for (size_t row = 0; row < rows->rows; row++)
-        if (rows->weight[row] > 0)
-            total[factor_level(arms, row)] += rows->weight[row];
+typedef struct armed_rows {
+    const factor *arms;
+    const sample *rows;
+} armed_rows;
+
+/* Four totals for each arm, so that an addition seldom waits for the one before. */
+static lca_status add_to_arms(lca_context *ctx, void *shared, size_t first, size_t end,
+                              double *sums) {
+    const armed_rows *of = shared;
+    double total[4][NO_LEVEL + 1] = {{0}};
+    for (size_t row = first; row < end; row++)
+        total[row % 4][factor_level(of->arms, row)] += of->rows->weight[row];
+    for (size_t part = 0; part < 4; part++)
+        add_scaled(sums, 1, total[part], of->arms->levels);
+    return checkpoint(ctx);
+}
+
+lca_status arm_totals(lca_context *ctx, const factor *arms, const sample *rows,
+                      double total[MOST_ARMS]) {
+    return parallel_sum(ctx, rows->rows, MOST_ARMS, add_to_arms, &(armed_rows){arms, rows}, total);
 }
 
 static lca_status require_every_arm(lca_context *ctx, const factor *arms, const sample *rows,
@@ -23,15 +37,14 @@ static lca_status require_every_arm(lca_context *ctx, const factor *arms, const 
     return LCA_OK;
 }
 
-static lca_status read_arms(lca_context *ctx, arena *memory, const lca_options *options,
-                            propensity *p) {
-    TRY(arms_read(ctx, memory, sample_source(&p->fitted), option_text(options, OPTION_TREATMENT),
-                  option_text(options, OPTION_CONTROL), &p->arms));
-    if (p->arms.has_missing)
-        for (size_t row = 0; row < p->fitted.rows; row++)
-            if (factor_level(&p->arms, row) == NO_LEVEL)
-                sample_leave_out(&p->fitted, row, NO_TREATMENT);
-    return plan_check_arms(ctx, p);
+static lca_status leave_out_armless(lca_context *ctx, void *shared, size_t first, size_t end,
+                                    double *sums) {
+    (void)sums;
+    propensity *p = shared;
+    for (size_t row = first; row < end; row++)
+        if (factor_level(&p->arms, row) == NO_LEVEL)
+            sample_leave_out(&p->fitted, row, NO_TREATMENT);
+    return checkpoint(ctx);
 }
 
 static lca_status read_confounders(lca_context *ctx, arena *memory, const lca_options *options,
@@ -63,17 +76,32 @@ static lca_status weigh(lca_context *ctx, arena *memory, propensity *p) {
     return sample_count(ctx, &p->rows);
 }
 
+/* Reads the variables, and leaves the rows that lack one out of a copy of the sample. */
+static lca_status read_variables(lca_context *ctx, arena *memory, const lca_options *options,
+                                 propensity *p) {
+    const propensity_plan *plan = &p->details->plan;
+    const sample given = p->fitted;
+    TRY(arms_read(ctx, memory, sample_source(&given), option_text(options, OPTION_TREATMENT),
+                  option_text(options, OPTION_CONTROL), &p->arms));
+    TRY(plan_check_arms(ctx, p));
+    const bool loses_rows =
+        p->arms.has_missing || plan->on_missing != INCLUDED || plan->origin == FROM_WEIGHTS;
+    if (loses_rows)
+        TRY(sample_copy(ctx, memory, &given, &p->fitted));
+    if (p->arms.has_missing)
+        TRY(parallel_rows(ctx, given.rows, leave_out_armless, p));
+    TRY(read_confounders(ctx, memory, options, p));
+    TRY(outside_read(ctx, memory, options, p));
+    return loses_rows ? sample_count(ctx, &p->fitted) : LCA_OK;
+}
+
 lca_status propensity_estimate(lca_context *ctx, arena *memory, const sample *rows,
                                const lca_options *options, propensity *out) {
-    *out = (propensity){0};
+    *out = (propensity){.fitted = *rows};
     TRY(option_require(ctx, options, OPTION_TREATMENT));
     ALLOCATE(ctx, memory, out->details, 1);
-    TRY(sample_copy(ctx, memory, rows, &out->fitted));
     TRY(plan_read(ctx, options, out));
-    TRY(read_arms(ctx, memory, options, out));
-    TRY(read_confounders(ctx, memory, options, out));
-    TRY(scores_read(ctx, memory, options, out));
-    TRY(sample_count(ctx, &out->fitted));
+    TRY(read_variables(ctx, memory, options, out));
     TRY(require_every_arm(ctx, &out->arms, &out->fitted,
                           "once the rows that lack a confounder or a weight are left out"));
     TRY(scores_fit(ctx, memory, NULL, out));

@@ -9,7 +9,8 @@
 
 typedef enum estimand { ESTIMAND_ATE, ESTIMAND_ATT, ESTIMAND_OVERLAP } estimand;
 
-/* `rows` and `fitted` may share their arrays: take a copy to change either. */
+/* `rows` and `fitted` may share their arrays, also with the sample that they were made from: take a
+ * copy to change any. */
 typedef struct propensity {
     sample rows;         /* those of the analysis: after trimming and matching too */
     factor arms;         /* the control first */
@@ -33,11 +34,12 @@ bool propensity_requested(const lca_options *options);
 
 /* Reads the options treatment, confounders and those of propensity models. Without confounders,
  * scores or weights from outside, every weight is 1, as in a trial. Fails, naming the term, on
- * separation. */
+ * separation. The arrays of `rows` must outlive the result. */
 lca_status propensity_estimate(lca_context *ctx, arena *memory, const sample *rows,
                                const lca_options *options, propensity *out);
 
-/* The same model on a resample of the same rows, starting from `original`. */
+/* The same model on a resample of the same rows, starting from `original`. Not after matching:
+ * there the pairs are resampled. */
 lca_status propensity_refit(lca_context *ctx, arena *memory, const propensity *original,
                             const sample *resample, propensity *out);
 
@@ -67,9 +69,5 @@ typedef lca_status (*membership_function)(lca_context *ctx, const void *state, c
 lca_status propensity_report_by_class(lca_context *ctx, const propensity *p, size_t classes,
                                       membership_function membership, const void *state,
                                       lca_result *result);
-
-/* Fills the scores of data row rows[i], one for each arm; NaN where there are none. */
-lca_status propensity_scores(lca_context *ctx, const propensity *p, const uint32_t *rows,
-                             matrix out);
 
 #endif

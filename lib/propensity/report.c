@@ -1,99 +1,12 @@
 /* The tables "arms" and "overlap", the diagnostics and the settings. */
-#include "propensity/details.h"
+#include "propensity/overview.h"
 
-enum { BINS = 20 };
-
-/* Overlap is poor where more than POOR_SHARE of the people have a score for some arm that is below
- * POOR_SCORE times that arm's share of the sample. */
-static const double POOR_SCORE = 0.05, POOR_SHARE = 0.05;
+/* Overlap is poor, and a loss in matching grave, where it concerns more than this share. */
+static const double POOR_SHARE = 0.05;
 
 /* Weights are extreme where one person carries more than HEAVY_SHARE of an arm and HEAVY_RATIO
  * times its mean weight, or where they cut its effective size to under THIN_SHARE of its size. */
 static const double HEAVY_SHARE = 0.05, HEAVY_RATIO = 10, THIN_SHARE = 0.25;
-
-typedef struct arm_summary {
-    double people, weight, squared_weight;
-    double largest_weight; /* propensity weight */
-    double heaviest;       /* person, with any sampling weight */
-    double sample_weight, squared_sample_weight;
-    double lowest_score, highest_score;
-    double before[MOST_ARMS][BINS], after[MOST_ARMS][BINS]; /* by the arm that the score is for */
-} arm_summary;
-
-typedef struct overview {
-    arm_summary *arm;
-    double poor_score[MOST_ARMS];
-    double poorly_overlapping;
-    double unmatched_treated, trimmed;
-} overview;
-
-static double larger(double a, double b) {
-    return a > b ? a : b;
-}
-
-static void add_weights(const propensity *p, size_t row, arm_summary *arm) {
-    const double people = sample_frequency(&p->rows, row), sampled = p->rows.weight[row];
-    const double each = sampled / people * p->weight[row];
-    arm->people += people;
-    arm->weight += people * each;
-    arm->squared_weight += people * each * each;
-    arm->sample_weight += sampled;
-    arm->squared_sample_weight += sampled * sampled / people;
-    arm->largest_weight = larger(arm->largest_weight, p->weight[row]);
-    arm->heaviest = larger(arm->heaviest, each);
-}
-
-/* With two arms, the score is the treatment's; with more, that of the row's own arm. */
-static void add_scores(const propensity *p, size_t row, const double *score, overview *o) {
-    const size_t own = factor_level(&p->arms, row), arms = p->arms.levels;
-    arm_summary *arm = &o->arm[own];
-    bool poor = false;
-    for (size_t of = 0; of < arms; of++) {
-        const size_t bin = score[of] < 1 ? (size_t)(int)(score[of] * BINS) : BINS - 1;
-        arm->before[of][bin] += sample_frequency(&p->fitted, row);
-        arm->after[of][bin] += p->rows.weight[row] * p->weight[row];
-        poor |= score[of] < o->poor_score[of] && (p->target == ESTIMAND_ATE || of == 0);
-    }
-    if (p->rows.weight[row] == 0)
-        return;
-    const double shown = score[arms == 2 ? 1 : own];
-    arm->lowest_score = shown < arm->lowest_score ? shown : arm->lowest_score;
-    arm->highest_score = larger(arm->highest_score, shown);
-    if (poor && propensity_population_weight(p, row) > 0)
-        o->poorly_overlapping += sample_frequency(&p->rows, row);
-}
-
-static void add_row(const propensity *p, size_t row, const double *score, overview *o) {
-    const size_t own = factor_level(&p->arms, row);
-    const double people = sample_frequency(&p->fitted, row);
-    if (p->rows.weight[row] > 0)
-        add_weights(p, row, &o->arm[own]);
-    else if (p->rows.left_out[row] == TRIMMED)
-        o->trimmed += people;
-    else if (own == 1)
-        o->unmatched_treated += people;
-    if (has_scores(p))
-        add_scores(p, row, score, o);
-}
-
-static lca_status survey_rows(lca_context *ctx, arena *memory, const propensity *p, overview *o) {
-    double total[MOST_ARMS];
-    arm_totals(&p->arms, &p->fitted, total);
-    ALLOCATE(ctx, memory, o->arm, p->arms.levels);
-    for (size_t arm = 0; arm < p->arms.levels; arm++) {
-        o->poor_score[arm] = POOR_SCORE * total[arm] / p->fitted.size;
-        o->arm[arm].lowest_score = has_scores(p) ? 1 : NAN;
-        o->arm[arm].highest_score = has_scores(p) ? 0 : NAN;
-    }
-    score_tile tile;
-    TRY(score_tile_create(ctx, memory, p, &tile));
-    for (size_t next = 0; score_tile_next(p, &next, p->fitted.rows, &tile);) {
-        for (size_t i = 0; i < tile.count; i++)
-            add_row(p, tile.rows[i], ROW(tile.score, i), o);
-        TRY(checkpoint(ctx));
-    }
-    return LCA_OK;
-}
 
 /* Kish's. */
 static double effective_size(double weight, double squared_weight) {
@@ -109,10 +22,10 @@ static void report_arms(const propensity *p, const overview *o, lca_result *resu
         const double cells[] = {arm->people,
                                 arm->weight,
                                 effective_size(arm->weight, arm->squared_weight),
-                                arm->largest_weight,
-                                arm->heaviest / arm->weight,
-                                arm->lowest_score,
-                                arm->highest_score};
+                                o->extremes[a].largest_weight,
+                                o->extremes[a].heaviest / arm->weight,
+                                o->extremes[a].lowest_score,
+                                o->extremes[a].highest_score};
         table_text(table, p->arms.label[a]);
         table_numbers(table, cells, sizeof cells / sizeof *cells);
     }
@@ -120,22 +33,23 @@ static void report_arms(const propensity *p, const overview *o, lca_result *resu
 
 static void report_overlap(const propensity *p, const overview *o, lca_result *result) {
     lca_table *table = result_table(result, "overlap", "score_of:t,arm:t,from,to,n,weighted_n");
-    for (size_t of = p->arms.levels == 2 ? 1 : 0; of < p->arms.levels; of++)
+    for (size_t of = first_charted_score(p); of < p->arms.levels; of++)
         for (size_t arm = 0; arm < p->arms.levels; arm++)
-            for (size_t bin = 0; bin < BINS; bin++) {
+            for (size_t bin = 0; bin < SCORE_BINS; bin++) {
+                const score_histogram *h = &o->histogram[arm * p->arms.levels + of];
                 table_text(table, p->arms.label[of]);
                 table_text(table, p->arms.label[arm]);
-                table_number(table, (double)bin / BINS);
-                table_number(table, (double)(bin + 1) / BINS);
-                table_number(table, o->arm[arm].before[of][bin]);
-                table_number(table, o->arm[arm].after[of][bin]);
+                table_number(table, (double)bin / SCORE_BINS);
+                table_number(table, (double)(bin + 1) / SCORE_BINS);
+                table_number(table, h->before[bin]);
+                table_number(table, h->after[bin]);
             }
 }
 
 static void diagnose_weights(const propensity *p, const overview *o, lca_result *result) {
     for (size_t a = 0; a < p->arms.levels; a++) {
         const arm_summary *arm = &o->arm[a];
-        const double share = arm->heaviest / arm->weight;
+        const double share = o->extremes[a].heaviest / arm->weight;
         const double effective = effective_size(arm->weight, arm->squared_weight);
         const double unweighted = effective_size(arm->sample_weight, arm->squared_sample_weight);
         if ((share > HEAVY_SHARE && share * arm->people > HEAVY_RATIO && effective < unweighted) ||
@@ -152,25 +66,30 @@ static void diagnose_weights(const propensity *p, const overview *o, lca_result 
 
 static void diagnose_overlap(const propensity *p, const overview *o, lca_result *result) {
     const double population = p->target == ESTIMAND_ATT ? o->arm[1].people : p->rows.size;
-    if (p->target != ESTIMAND_OVERLAP && o->poorly_overlapping > POOR_SHARE * population)
+    const double unmatched = o->arm[1].unmatched, treated = unmatched + o->arm[1].people;
+    double poorly_overlapping = 0, trimmed = 0;
+    for (size_t arm = 0; arm < p->arms.levels; arm++) {
+        poorly_overlapping += o->arm[arm].poorly_overlapping;
+        trimmed += o->arm[arm].trimmed;
+    }
+    if (p->target != ESTIMAND_OVERLAP && poorly_overlapping > POOR_SHARE * population)
         result_warn(
             result, "poor-overlap",
             "Poor overlap: %.0f%% of %s had next to no chance of %s, so the effect for them "
             "rests on few comparable people. Consider 'trim' or the estimand overlap.",
-            100 * o->poorly_overlapping / population,
+            100 * poorly_overlapping / population,
             p->target == ESTIMAND_ATT ? "the treated" : "the people",
             p->target == ESTIMAND_ATT ? "being a control" : "one of the arms");
-    if (o->trimmed > 0)
+    if (trimmed > 0)
         result_note(
             result, "trimmed",
             "Trimming left out n = %.10g with a score below %g; the effect is for the rest.",
-            o->trimmed, p->details->plan.trim);
-    const double treated = o->unmatched_treated + o->arm[1].people;
-    if (o->unmatched_treated > 0)
-        (o->unmatched_treated > POOR_SHARE * treated ? result_warn : result_note)(
+            trimmed, p->details->plan.trim);
+    if (unmatched > 0)
+        (unmatched > POOR_SHARE * treated ? result_warn : result_note)(
             result, "unmatched",
-            "%.10g of the %.10g treated found no match; the effect is for the rest.",
-            o->unmatched_treated, treated);
+            "%.10g of the %.10g treated found no match; the effect is for the rest.", unmatched,
+            treated);
 }
 
 static void diagnose_model(const propensity *p, lca_result *result) {
@@ -241,8 +160,8 @@ static void report_settings(const propensity *p, lca_result *result) {
 lca_status propensity_report(lca_context *ctx, const propensity *p, const lca_options *options,
                              lca_result *result) {
     SCRATCH(scratch);
-    overview o = {0};
-    TRY(survey_rows(ctx, &scratch, p, &o));
+    overview o;
+    TRY(overview_create(ctx, &scratch, p, &o));
     report_settings(p, result);
     design_report(&p->confounders, "confounder", result);
     diagnose_model(p, result);

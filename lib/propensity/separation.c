@@ -2,6 +2,8 @@
  */
 #include "propensity/details.h"
 
+#include <string.h>
+
 /* A "(missing)" category that some arm lacks is put down to chance if it holds this few people, or
  * if allotting them to the arms at random would do the same this often. */
 static const double FEW_PEOPLE = 5, BY_CHANCE = 1e-3;
@@ -15,8 +17,9 @@ typedef struct gaps {
 
 typedef struct judgement {
     const propensity *p;
-    gaps *gaps;    /* per confounder */
-    double harmed; /* people whom the estimand needs in an arm that lacks their like */
+    uint8_t *ruled_out; /* per row: an arm that it could not have been in, or NO_LEVEL */
+    gaps *gaps;         /* per confounder */
+    double harmed;      /* people whom the estimand needs in an arm that lacks their like */
     double separated, kept_by_chance;
     size_t lacking_arm;
 } judgement;
@@ -68,24 +71,31 @@ static void count_harm(judgement *j, size_t row, size_t lacking_arm) {
         j->lacking_arm = lacking_arm;
 }
 
-static lca_status each_separated_row(lca_context *ctx, judgement *j,
-                                     void (*visit)(judgement *, size_t row, size_t lacking_arm)) {
+static lca_status mark_separated(lca_context *ctx, void *shared, size_t first, size_t end,
+                                 double *sums) {
+    (void)sums;
+    const judgement *j = shared;
     SCRATCH(scratch);
     score_tile tile;
-    TRY(score_tile_create(ctx, &scratch, j->p, &tile));
-    for (size_t next = 0; score_tile_next(j->p, &next, j->p->fitted.rows, &tile);) {
+    TRY(score_tile_create(ctx, &scratch, j->p, end - first, &tile));
+    memset(j->ruled_out + first, NO_LEVEL, end - first);
+    while (score_tile_next(j->p, &first, end, &tile))
         for (size_t i = 0; i < tile.count; i++)
-            if (score_tile_is_separated(j->p, &tile, i))
-                visit(j, tile.rows[i], score_tile_arm_ruled_out(j->p, &tile, i));
-        TRY(checkpoint(ctx));
-    }
-    return LCA_OK;
+            j->ruled_out[tile.rows[i]] = (uint8_t)score_tile_arm_ruled_out(j->p, &tile, i);
+    return checkpoint(ctx);
 }
 
-static void judge_gaps(judgement *j) {
+static void each_separated_row(judgement *j,
+                               void (*visit)(judgement *, size_t row, size_t lacking_arm)) {
+    for (size_t row = 0; row < j->p->fitted.rows; row++)
+        if (j->ruled_out[row] != NO_LEVEL)
+            visit(j, row, j->ruled_out[row]);
+}
+
+static lca_status judge_gaps(lca_context *ctx, judgement *j) {
     const propensity *p = j->p;
     double total[MOST_ARMS];
-    arm_totals(&p->arms, &p->fitted, total);
+    TRY(arm_totals(ctx, &p->arms, &p->fitted, total));
     for (size_t k = 0; k < p->confounders.predictors; k++) {
         double people = 0, log_chance = 0;
         for (size_t arm = 0; arm < p->arms.levels; arm++) {
@@ -96,6 +106,7 @@ static void judge_gaps(judgement *j) {
         j->gaps[k].by_chance =
             (people <= FEW_PEOPLE || log_chance >= log(BY_CHANCE)) && people < p->fitted.size / 4;
     }
+    return LCA_OK;
 }
 
 /* Adds to a list with commas, which ends in an ellipsis once it is long. */
@@ -111,6 +122,8 @@ static bool list_has_room(text *list, size_t *count) {
 static void name_one_sided_levels(const judgement *j, size_t k, text *list, size_t *count) {
     const propensity *p = j->p;
     const predictor *x = &p->confounders.predictor[k];
+    if (!x->categorical && x->missing == 0)
+        return;
     uint32_t arms_with[256] = {0};
     bool needed[256] = {0};
     for (size_t row = 0; row < p->fitted.rows; row++)
@@ -182,9 +195,11 @@ lca_status separation_judge(lca_context *ctx, arena *memory, propensity *p) {
     propensity_details *details = p->details;
     judgement j = {.p = p};
     ALLOCATE(ctx, &scratch, j.gaps, p->confounders.predictors);
-    TRY(each_separated_row(ctx, &j, count_gaps));
-    judge_gaps(&j);
-    TRY(each_separated_row(ctx, &j, count_harm));
+    ALLOCATE(ctx, &scratch, j.ruled_out, p->fitted.rows);
+    TRY(parallel_rows(ctx, p->fitted.rows, mark_separated, &j));
+    each_separated_row(&j, count_gaps);
+    TRY(judge_gaps(ctx, &j));
+    each_separated_row(&j, count_harm);
     TRY(name_terms(ctx, memory, &j, details));
     details->separated = j.separated;
     details->kept_by_chance = j.kept_by_chance;

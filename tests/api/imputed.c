@@ -130,9 +130,37 @@ TEST(built_in_imputation_recovers_the_complete_answer) {
     people_free(&p);
 }
 
+/* Treatment and class go with whether x and w agree, and with neither alone; nothing has an effect.
+ * Imputing x from main effects would leave a difference of about 0.2. */
+TEST(an_interaction_of_confounders_survives_imputation) {
+    const world clouth = clouth_world(0);
+    people p = people_draw(&clouth, 3000, 1);
+    uint64_t state = 9;
+    for (size_t row = 0; row < p.rows; row++) {
+        const bool x = next_uniform(&state) < 0.5, w = next_uniform(&state) < 0.5;
+        const bool high = next_uniform(&state) < (x == w ? 0.9 : 0.3);
+        for (size_t j = 0; j < 6; j++)
+            p.values[j][row] = next_uniform(&state) < (high ? 0.9 : 0.1);
+        people_column(&p, "z")[row] = next_uniform(&state) < (x == w ? 0.8 : 0.2);
+        people_column(&p, "c1")[row] = w;
+        people_column(&p, "c2")[row] = row % 2 ? NAN : (double)x;
+        people_column(&p, "x")[row] = row % 2 ? NAN : x + 0.01 * next_uniform(&state);
+    }
+    const char *const terms[] = {"c1*c2", "c1*x"};
+    for (size_t i = 0; i < COUNT(terms); i++) {
+        lca_result *r = run_people(
+            &p, CLOUTH_EFFECT "classes 2 missing-confounders impute imputations 5 confounders %s",
+            terms[i]);
+        assert_column(r, "effects", "estimate", 0.05, 0);
+        lca_result_free(r);
+    }
+    people_free(&p);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(pooling_agrees_with_mice),
+        cmocka_unit_test(an_interaction_of_confounders_survives_imputation),
         cmocka_unit_test(equal_sets_pool_to_the_plain_analysis),
         cmocka_unit_test(a_later_set_that_does_not_fit_is_named),
         cmocka_unit_test(trouble_in_a_later_set_is_reported),

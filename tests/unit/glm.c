@@ -15,10 +15,10 @@ typedef struct points {
 
 static void fill_points(const void *state, const uint32_t *rows, matrix x, uint8_t *category) {
     const points *p = state;
-    for (size_t i = 0; i < x.rows; i++) {
-        AT(x, i, 0) = 1;
-        for (size_t j = 1; j < x.columns; j++)
-            AT(x, i, j) = p->x[rows[i] % p->period];
+    for (size_t i = 0; i < x.columns; i++) {
+        AT(x, 0, i) = 1;
+        for (size_t j = 1; j < x.rows; j++)
+            AT(x, j, i) = p->x[rows[i] % p->period];
         category[i] = p->category[rows[i] % p->period];
     }
 }
@@ -126,9 +126,10 @@ TEST(complete_separation_rules_out_every_other_category) {
         const glm fit = fit_of(&memory, problem_of(&p, 3, LINK_LOGIT));
         for (size_t i = 0; i < SMALL; i++) {
             double x[] = {1, p.x[i]}, probability[3];
-            glm_probabilities(&fit, matrix_of(x, 1, 2), matrix_of(probability, 1, 3));
+            const matrix panel = matrix_of(x, 2, 1), chance = matrix_of(probability, 3, 1);
+            glm_probabilities(&fit, panel, chance);
             for (size_t c = 0; c < 3; c++)
-                assert_int_equal(glm_rules_out(&fit, x, probability, c), c != p.category[i]);
+                assert_int_equal(glm_rules_out(&fit, panel, chance, 0, c), c != p.category[i]);
         }
     }
 }
@@ -144,16 +145,15 @@ TEST(a_far_outlier_is_not_separation) {
 TEST(an_empty_cell_rules_out_its_category_alone) {
     SCRATCH(memory);
     const double count[] = {3e6, 1e6, 0, 1, 2, 4};
-    double x[] = {1, 0, 1, 1}, probability[6];
+    double x[] = {1, 1, 0, 1}, probability[6];
+    const matrix panel = matrix_of(x, 2, 2), chance = matrix_of(probability, 3, 2);
     glm_problem problem = problem_of(&TABLE, 3, LINK_LOGIT);
     problem.weight = count;
     const glm fit = fit_of(&memory, problem);
-    glm_probabilities(&fit, matrix_of(x, 2, 2), matrix_of(probability, 2, 3));
+    glm_probabilities(&fit, panel, chance);
     for (size_t cell = 0; cell < 6; cell++) {
-        assert_int_equal(
-            glm_rules_out(&fit, x + cell / 3 * 2, probability + cell / 3 * 3, cell % 3),
-            count[cell] == 0);
-        assert_near(probability[cell], count[cell] / (cell < 3 ? 4e6 : 7), 1e-7);
+        assert_int_equal(glm_rules_out(&fit, panel, chance, cell / 3, cell % 3), count[cell] == 0);
+        assert_near(AT(chance, cell % 3, cell / 3), count[cell] / (cell < 3 ? 4e6 : 7), 1e-7);
     }
     problem.ridge = 0.1;
     assert_false(fit_of(&memory, problem).separated);

@@ -49,7 +49,7 @@ static lca_data *population_sample(size_t rows, uint64_t seed) {
 
 static const imputation_request everything = {.confounders = "x^2,stage",
                                               .treatment = "z",
-                                              .extra = {(const char *[]){"y"}, 1},
+                                              .outcome = "y",
                                               .classes = 2,
                                               .membership = true_class};
 

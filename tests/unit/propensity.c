@@ -141,11 +141,23 @@ static double logit_sd(const double *score) {
     return sqrt((squares - sum * sum / count) / (count - 1));
 }
 
+/* NaN where there are none. */
+static void find_scores(const propensity *p, double score[2 * ROWS]) {
+    SCRATCH(memory);
+    score_tile tile;
+    for (size_t i = 0; i < 2 * ROWS; i++)
+        score[i] = NAN;
+    assert_ok(score_tile_create(context(), &memory, p, ROWS, &tile));
+    for (size_t next = 0; score_tile_next(p, &next, ROWS, &tile);)
+        for (size_t i = 0; i < 2 * tile.count; i++)
+            score[2 * (size_t)tile.rows[i / 2] + i % 2] = AT(tile.score, i % 2, i / 2);
+}
+
 static void check_pairs(lca_weights *weights, double deviations) {
     const propensity *p = &weights->fit;
     double score[2 * ROWS];
     bool taken[ROWS] = {0};
-    assert_ok(propensity_scores(context(), p, every_row(), matrix_of(score, ROWS, 2)));
+    find_scores(p, score);
     for (int32_t pairs = 0;;) {
         size_t treated = ROWS;
         for (size_t i = 0; i < ROWS; i++)
@@ -178,18 +190,6 @@ TEST(matching_follows_its_definition) {
                     INFINITY);
         lca_data_free(data);
     }
-}
-
-TEST(a_resample_matches_each_copy_of_a_row) {
-    SCRATCH(memory);
-    lca_data *data = data_from_csv("z,e\n1,.6\n0,.59\n0,.5\n0,.1\n");
-    lca_weights *weights =
-        weights_of(data, "z", NULL, SETTINGS("scores", "e", "match", "true", "caliper", "0"));
-    const propensity doubled = refit_with(&memory, &weights->fit, 0, 1);
-    const propensity both = refit_with(&memory, &doubled, 2, 3);
-    assert_memory_equal(both.weight, ((const double[]){1, 1, 0.25, 0}), 4 * sizeof(double));
-    lca_weights_free(weights);
-    lca_data_free(data);
 }
 
 /* The sum over pairs of the product of their row numbers, from the match.matrix of MatchIt 4.7.2:
@@ -249,7 +249,6 @@ int main(void) {
         cmocka_unit_test(derivatives_agree_with_refitting),
         cmocka_unit_test(a_resample_may_lose_a_level_or_half_of_one),
         cmocka_unit_test(matching_follows_its_definition),
-        cmocka_unit_test(a_resample_matches_each_copy_of_a_row),
         cmocka_unit_test(matching_agrees_with_matchit),
         cmocka_unit_test(balance_within_a_class_weights_by_membership),
     };
