@@ -135,16 +135,16 @@ TEST(built_in_imputation_recovers_the_complete_answer) {
 TEST(an_interaction_of_confounders_survives_imputation) {
     const world clouth = clouth_world(0);
     people p = people_draw(&clouth, 3000, 1);
-    uint64_t state = 9;
+    uint64_t stream = 9;
     for (size_t row = 0; row < p.rows; row++) {
-        const bool x = next_uniform(&state) < 0.5, w = next_uniform(&state) < 0.5;
-        const bool high = next_uniform(&state) < (x == w ? 0.9 : 0.3);
+        const bool x = next_uniform(&stream) < 0.5, w = next_uniform(&stream) < 0.5;
+        const bool high = next_uniform(&stream) < (x == w ? 0.9 : 0.3);
         for (size_t j = 0; j < 6; j++)
-            p.values[j][row] = next_uniform(&state) < (high ? 0.9 : 0.1);
-        people_column(&p, "z")[row] = next_uniform(&state) < (x == w ? 0.8 : 0.2);
+            p.values[j][row] = next_uniform(&stream) < (high ? 0.9 : 0.1);
+        people_column(&p, "z")[row] = next_uniform(&stream) < (x == w ? 0.8 : 0.2);
         people_column(&p, "c1")[row] = w;
         people_column(&p, "c2")[row] = row % 2 ? NAN : (double)x;
-        people_column(&p, "x")[row] = row % 2 ? NAN : x + 0.01 * next_uniform(&state);
+        people_column(&p, "x")[row] = row % 2 ? NAN : x + 0.01 * next_uniform(&stream);
     }
     const char *const terms[] = {"c1*c2", "c1*x"};
     for (size_t i = 0; i < COUNT(terms); i++) {
