@@ -116,15 +116,18 @@ static void add_arm(const balance *b, const uint32_t *rows, matrix weights, matr
 static lca_status add_rows(lca_context *ctx, void *shared, size_t first, size_t end, double *sums) {
     const balance *b = shared;
     SCRATCH(scratch);
-    uint32_t rows[TILE_ROWS];
-    size_t end_of[MOST_ARMS];
+    uint32_t mixed[TILE_ROWS], rows[TILE_ROWS] = {0};
+    arm_order order;
     matrix cells, weights, membership;
     TRY(panel_create(ctx, &scratch, b->number_cells, end - first, &cells));
     TRY(panel_create(ctx, &scratch, b->classes * WEIGHTINGS, end - first, &weights));
     TRY(matrix_create(ctx, &scratch, TILE_ROWS, b->classes, &membership));
     for (size_t i = 0; i < cells.columns; i++)
         AT(cells, EVERYONE, i) = 1;
-    while ((cells.columns = take_rows_by_arm(b->p, &first, end, rows, end_of)) > 0) {
+    while ((cells.columns = take_rows(b->p->fitted.weight, &first, end, mixed)) > 0) {
+        order_by_arm(&b->p->arms, mixed, cells.columns, &order);
+        for (size_t i = 0; i < cells.columns; i++)
+            rows[i] = mixed[order.position[i]];
         weights.columns = membership.rows = cells.columns;
         if (b->membership != NULL)
             TRY(b->membership(ctx, b->state, rows, membership));
@@ -132,10 +135,11 @@ static lca_status add_rows(lca_context *ctx, void *shared, size_t first, size_t 
         for (const feature *f = b->feature; f < b->feature + b->features; f++)
             if (!is_categorical(f))
                 fill_number(b, f, rows, cells);
-        for (size_t arm = 0, at = 0; arm < b->p->arms.levels; at = end_of[arm++])
-            add_arm(b, rows + at, matrix_block(weights, 0, at, weights.rows, end_of[arm] - at),
-                    matrix_block(cells, 0, at, cells.rows, end_of[arm] - at),
-                    sums_of_arm(b, sums, arm));
+        for (size_t arm = 0; arm < b->p->arms.levels; arm++) {
+            const size_t at = order.start[arm], count = order.start[arm + 1] - at;
+            add_arm(b, rows + at, matrix_block(weights, 0, at, weights.rows, count),
+                    matrix_block(cells, 0, at, cells.rows, count), sums_of_arm(b, sums, arm));
+        }
     }
     return checkpoint(ctx);
 }

@@ -57,9 +57,13 @@ void score_tile_fill(const propensity *p, score_tile *tile);
 /* Scores the next tile of `fitted` from `*next` up to `end`; false when none is left. */
 bool score_tile_next(const propensity *p, size_t *next, size_t end, score_tile *tile);
 
-/* As take_rows from `fitted`, but arm by arm: those of an arm end before end_of[arm]. */
-size_t take_rows_by_arm(const propensity *p, size_t *next, size_t end, uint32_t *rows,
-                        size_t end_of[MOST_ARMS]);
+/* The positions in a tile, arm by arm: those of an arm run from its start to the next one's. */
+typedef struct arm_order {
+    uint16_t position[TILE_ROWS + 1];
+    size_t start[MOST_ARMS + 1];
+} arm_order;
+
+void order_by_arm(const factor *arms, const uint32_t *rows, size_t count, arm_order *out);
 
 /* Fills a row of a panel with one column of the design. */
 void design_fill_row(const design *d, size_t index, const uint32_t *rows, size_t count,

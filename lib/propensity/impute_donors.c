@@ -181,6 +181,8 @@ static lca_status draw_donors(lca_context *ctx, void *shared, size_t first, size
         predict(pool, gap, x, prediction);
         count_below(pool, prediction, x.columns, below);
         for (size_t i = 0; i < x.columns; i++)
+            __builtin_prefetch(pool->start + below[i]);
+        for (size_t i = 0; i < x.columns; i++)
             donor[gap[i]] = draw_donor(pool, prediction[i], below[i], &stream);
     }
     return checkpoint(ctx);

@@ -14,15 +14,16 @@ typedef struct survey {
 /* The rows of one arm within a tile. */
 typedef struct stretch {
     const score_tile *tile;
-    size_t arm, first, end;
+    size_t arm;
+    const uint16_t *first, *end; /* their positions */
 } stretch;
 
 static void add_weights(const survey *s, stretch of, arm_summary *into) {
     const propensity *p = s->p;
     arm_summary sum = *into;
     double largest = 0, heaviest = 0;
-    for (size_t i = of.first; i < of.end; i++) {
-        const size_t row = of.tile->rows[i];
+    for (const uint16_t *at = of.first; at < of.end; at++) {
+        const size_t i = *at, row = of.tile->rows[i];
         const double people = sample_frequency(&p->rows, row), sampled = p->rows.weight[row];
         const double each_sampled = p->rows.frequency != NULL ? sampled / people : sampled;
         const double each = each_sampled * p->weight[row];
@@ -45,8 +46,8 @@ static void add_weights(const survey *s, stretch of, arm_summary *into) {
 
 static void add_histogram(const propensity *p, stretch of, const double *score,
                           score_histogram *into) {
-    for (size_t i = of.first; i < of.end; i++) {
-        const size_t row = of.tile->rows[i];
+    for (const uint16_t *at = of.first; at < of.end; at++) {
+        const size_t i = *at, row = of.tile->rows[i];
         const int bin = (int)smaller(score[i] * SCORE_BINS, SCORE_BINS - 1);
         into->before[bin] += sample_frequency(&p->fitted, row);
         into->after[bin] += p->rows.weight[row] * p->weight[row];
@@ -59,8 +60,8 @@ static void add_scores(const survey *s, stretch of, arm_summary *into) {
     const matrix score = of.tile->score;
     const double *shown = ROW(score, score.rows == 2 ? 1 : of.arm);
     double lowest = 1, highest = 0;
-    for (size_t i = of.first; i < of.end; i++) {
-        const size_t row = of.tile->rows[i];
+    for (const uint16_t *at = of.first; at < of.end; at++) {
+        const size_t i = *at, row = of.tile->rows[i];
         const double absent = p->rows.weight[row] == 0;
         bool poor = false;
         for (size_t arm = 0; arm < score.rows; arm++)
@@ -84,12 +85,13 @@ static lca_status add_rows(lca_context *ctx, void *shared, size_t first, size_t 
     const size_t arms = p->arms.levels;
     SCRATCH(scratch);
     score_tile tile;
-    size_t end_of[MOST_ARMS];
+    arm_order order;
     TRY(score_tile_create(ctx, &scratch, p, end - first, &tile));
-    while ((tile.count = take_rows_by_arm(p, &first, end, tile.rows, end_of)) > 0) {
-        score_tile_fill(p, &tile);
+    while (score_tile_next(p, &first, end, &tile)) {
+        order_by_arm(&p->arms, tile.rows, tile.count, &order);
         for (size_t arm = 0; arm < arms; arm++) {
-            const stretch of = {&tile, arm, arm > 0 ? end_of[arm - 1] : 0, end_of[arm]};
+            const stretch of = {&tile, arm, order.position + order.start[arm],
+                                order.position + order.start[arm + 1]};
             add_weights(s, of, (arm_summary *)sums + arm);
             if (!has_scores(p))
                 continue;

@@ -1,7 +1,7 @@
 /* The propensity model, and its scores. They are recomputed a tile at a time, never stored. */
 #include "propensity/details.h"
 
-#include <string.h>
+#include "data/recipe.h"
 
 void design_fill_row(const design *d, size_t index, const uint32_t *rows, size_t count,
                      double *out) {
@@ -9,11 +9,42 @@ void design_fill_row(const design *d, size_t index, const uint32_t *rows, size_t
     design_fill(&alone, rows, matrix_of(out, count, 1));
 }
 
+static bool are_consecutive(const uint32_t *rows, size_t count) {
+    uint32_t differ = 0;
+    for (uint32_t i = 0; i < count; i++)
+        differ |= rows[i] - i - rows[0];
+    return differ == 0;
+}
+
+static bool is_plain_number(const design_column *c) {
+    const design_part *part = &c->recipe->part[0];
+    return c->recipe->parts == 1 && part->code == NULL && !part->marks_gap;
+}
+
+/* The usual case of design_fill, which needs no look-ups and so runs in vectors. */
+static void fill_consecutive(const design_column *c, size_t first, size_t count, size_t rows_left,
+                             double *restrict out) {
+    const double *numbers = c->recipe->part[0].numbers + first;
+    const double if_gap = c->recipe->part[0].if_gap, centre = c->centre, multiplier = 1 / c->scale;
+    for (size_t i = 0; i < count; i++)
+        out[i] = isnan(numbers[i]) ? if_gap : numbers[i];
+    /* The processor does not foresee so many columns, each read a little at a time. */
+    for (size_t i = count; i < size_min(2 * count, rows_left); i += 8)
+        __builtin_prefetch(numbers + i, 0, 2);
+    for (size_t i = 0; i < count; i++)
+        out[i] = (out[i] - centre) * multiplier;
+}
+
 static void fill_confounders(const propensity *p, const uint32_t *rows, matrix x) {
+    const bool consecutive = are_consecutive(rows, x.columns);
     for (size_t i = 0; i < x.columns; i++)
         AT(x, 0, i) = 1;
     for (size_t j = 1; j < x.rows; j++)
-        design_fill_row(&p->confounders, j, rows, x.columns, ROW(x, j));
+        if (consecutive && is_plain_number(&p->confounders.column[j]))
+            fill_consecutive(&p->confounders.column[j], rows[0], x.columns,
+                             p->fitted.rows - rows[0], ROW(x, j));
+        else
+            design_fill_row(&p->confounders, j, rows, x.columns, ROW(x, j));
 }
 
 static void fill_arms(const factor *arms, const uint32_t *rows, size_t count,
@@ -86,19 +117,15 @@ bool score_tile_next(const propensity *p, size_t *next, size_t end, score_tile *
     return tile->count > 0;
 }
 
-size_t take_rows_by_arm(const propensity *p, size_t *next, size_t end, uint32_t *rows,
-                        size_t end_of[MOST_ARMS]) {
-    uint32_t mixed[TILE_ROWS], sorted[TILE_ROWS + 1] = {0};
+void order_by_arm(const factor *arms, const uint32_t *rows, size_t count, arm_order *out) {
     uint8_t own[TILE_ROWS];
-    const size_t count = take_rows(p->fitted.weight, next, end, mixed);
-    fill_arms(&p->arms, mixed, count, own);
-    for (size_t arm = 0, placed = 0; arm < p->arms.levels; end_of[arm++] = placed)
+    fill_arms(arms, rows, count, own);
+    size_t placed = out->start[0] = 0;
+    for (size_t arm = 0; arm < arms->levels; out->start[++arm] = placed)
         for (size_t i = 0; i < count; i++) {
-            sorted[placed] = mixed[i];
+            out->position[placed] = (uint16_t)i;
             placed += own[i] == arm;
         }
-    memcpy(rows, sorted, count * sizeof *rows);
-    return count;
 }
 
 size_t score_tile_arm_ruled_out(const propensity *p, const score_tile *tile, size_t i) {
