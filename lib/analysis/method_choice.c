@@ -1,7 +1,7 @@
 #include "analysis/method_choice.h"
 
 #include "base/limits.h"
-#include <string.h>
+#include "base/parallel.h"
 
 /* In simulations, a difference of 60 points in missing answers biased an effect by up to 3.6 points
  * under a single error matrix. Below this, the bias is then under a tenth of a point. */
@@ -11,6 +11,10 @@
  * down to 88% in the design of Clouth et al. */
 #define FEWEST_FOR_ONE_STEP 100
 
+static bool may_lack_answers(const indicators *items, size_t j) {
+    return items->item[j].kind == ITEM_CONTINUOUS || items->coded[j].has_missing;
+}
+
 static bool lacks_answer(const indicators *items, size_t j, size_t row) {
     const coded_column *coded = &items->coded[j];
     return items->item[j].kind == ITEM_CONTINUOUS
@@ -18,30 +22,53 @@ static bool lacks_answer(const indicators *items, size_t j, size_t row) {
                : coded->level_of[coded->code[row]] == NO_LEVEL;
 }
 
+typedef struct gap_survey {
+    const indicators *items;
+    const sample *rows;
+    const factor *arms; /* NULL: all rows are in one */
+} gap_survey;
+
+/* A row of sums for each item's gaps, and a last one for everyone; a column for each arm. */
+static lca_status add_gaps(lca_context *ctx, void *shared, size_t first, size_t end, double *sums) {
+    const gap_survey *s = shared;
+    for (size_t j = 0; j <= s->items->count; j++) {
+        const bool everyone = j == s->items->count;
+        if (!everyone && !may_lack_answers(s->items, j))
+            continue;
+        for (size_t row = first; row < end; row++)
+            if ((everyone || lacks_answer(s->items, j, row)) && s->rows->weight[row] > 0)
+                sums[j * MOST_ARMS + (s->arms != NULL ? factor_level(s->arms, row) : 0)] +=
+                    s->rows->weight[row];
+    }
+    return checkpoint(ctx);
+}
+
 /* The mean over items of how far the arms' shares of missing answers lie apart. Without arms, of
  * the share itself: any covariate may go with it. */
-static double gap_difference(const measurement *me, const propensity *weights) {
-    const sample *rows = weights != NULL ? &weights->rows : &me->rows;
-    const size_t arms = weights != NULL ? weights->arms.levels : 1;
-    double total = 0;
-    for (size_t j = 0; j < me->items.count; j++) {
-        if (me->items.item[j].kind != ITEM_CONTINUOUS && !me->items.coded[j].has_missing)
-            continue;
-        double size[MOST_ARMS] = {0}, gaps[MOST_ARMS] = {0}, least = arms > 1 ? 1 : 0, most = 0;
-        for (size_t row = 0; row < rows->rows; row++) {
-            if (rows->weight[row] == 0)
-                continue;
-            const size_t arm = weights != NULL ? factor_level(&weights->arms, row) : 0;
-            size[arm] += rows->weight[row];
-            gaps[arm] += rows->weight[row] * lacks_answer(&me->items, j, row);
-        }
+static lca_status find_gap_difference(lca_context *ctx, const measurement *me,
+                                      const propensity *weights, double *out) {
+    gap_survey s = {&me->items, weights != NULL ? &weights->rows : &me->rows,
+                    weights != NULL ? &weights->arms : NULL};
+    const size_t arms = weights != NULL ? weights->arms.levels : 1, items = me->items.count;
+    bool any = false;
+    for (size_t j = 0; j < items; j++)
+        any |= may_lack_answers(&me->items, j);
+    *out = 0;
+    if (!any)
+        return LCA_OK;
+    SCRATCH(scratch);
+    matrix gaps;
+    TRY(matrix_create(ctx, &scratch, items + 1, MOST_ARMS, &gaps));
+    TRY(parallel_sum(ctx, s.rows->rows, gaps.rows * gaps.columns, add_gaps, &s, gaps.at));
+    for (size_t j = 0; j < items; j++) {
+        double least = arms > 1 ? 1 : 0, most = 0;
         for (size_t arm = 0; arm < arms; arm++) {
-            least = fmin(least, gaps[arm] / size[arm]);
-            most = fmax(most, gaps[arm] / size[arm]);
+            least = fmin(least, AT(gaps, j, arm) / AT(gaps, items, arm));
+            most = fmax(most, AT(gaps, j, arm) / AT(gaps, items, arm));
         }
-        total += most - least;
+        *out += (most - least) / (double)items;
     }
-    return total / (double)me->items.count;
+    return LCA_OK;
 }
 
 typedef struct situation {
@@ -112,11 +139,12 @@ static void explain_gaps(const method_choice *choice, bool has_arms, lca_result 
             first->name, has_arms ? "the treatment, and here they do" : "the other variables");
 }
 
-static void diagnose_one_step(const method_choice *choice, size_t classes,
-                              const propensity *weights, lca_result *notes) {
+static lca_status diagnose_one_step(lca_context *ctx, const method_choice *choice, size_t classes,
+                                    const propensity *weights, lca_result *notes) {
     for (size_t i = 0; i < choice->count; i++) {
-        const double size =
-            choice->how[i]->id == METHOD_ONE_STEP ? propensity_effective_size(weights) : NAN;
+        double size = NAN;
+        if (choice->how[i]->id == METHOD_ONE_STEP)
+            TRY(propensity_effective_size(ctx, weights, &size));
         if (size < FEWEST_FOR_ONE_STEP * (double)classes)
             result_warn(notes, "few-units",
                         "The method one-step estimates the items under weights that leave an "
@@ -124,17 +152,20 @@ static void diagnose_one_step(const method_choice *choice, size_t classes,
                         "method ml hold their level better.",
                         size);
     }
+    return LCA_OK;
 }
 
 lca_status choose_methods(lca_context *ctx, question_kind kind, const classification *classes,
                           const propensity *weights, const lca_options *options, lca_result *notes,
                           method_choice *out) {
     const measurement *step_one = classes->step_one;
+    double gap_difference = 0;
+    if (step_one != NULL)
+        TRY(find_gap_difference(ctx, step_one, weights, &gap_difference));
     situation s = {.kind = kind,
                    .has_items = step_one != NULL,
                    .has_confounders = option_given(options, OPTION_CONFOUNDERS),
-                   .unequal_gaps =
-                       step_one != NULL && gap_difference(step_one, weights) > NEGLIGIBLE_GAPS,
+                   .unequal_gaps = gap_difference > NEGLIGIBLE_GAPS,
                    .assignment_given = option_given(options, OPTION_ASSIGNMENT) || classes->modal};
     if (kind == ASK_OUTCOME) {
         outcome_kind family_of_outcome = OUTCOME_BINARY;
@@ -147,7 +178,5 @@ lca_status choose_methods(lca_context *ctx, question_kind kind, const classifica
         TRY(add_named(ctx, &s, text_next(&rest, ','), out));
     if (s.unequal_gaps)
         explain_gaps(out, weights != NULL, notes);
-    if (weights != NULL)
-        diagnose_one_step(out, classes->classes, weights, notes);
-    return LCA_OK;
+    return weights != NULL ? diagnose_one_step(ctx, out, classes->classes, weights, notes) : LCA_OK;
 }

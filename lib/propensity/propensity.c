@@ -136,19 +136,3 @@ double propensity_population_weight(const propensity *p, size_t row) {
         return p->weight[row];
     return p->target == ESTIMAND_ATE || factor_level(&p->arms, row) != 0;
 }
-
-double propensity_effective_size(const propensity *p) {
-    if (p->details->plan.origin == UNWEIGHTED || p->details->plan.match)
-        return NAN;
-    double sum[MOST_ARMS] = {0}, squares[MOST_ARMS] = {0}, size = 0;
-    for (size_t row = 0; row < p->rows.rows; row++) {
-        const double weight = p->rows.weight[row] * p->weight[row];
-        if (weight == 0)
-            continue;
-        sum[factor_level(&p->arms, row)] += weight;
-        squares[factor_level(&p->arms, row)] += weight * weight / sample_frequency(&p->rows, row);
-    }
-    for (size_t arm = 0; arm < p->arms.levels; arm++)
-        size += sum[arm] * sum[arm] / squares[arm];
-    return size;
-}

@@ -48,7 +48,7 @@ lca_status propensity_refit(lca_context *ctx, arena *memory, const propensity *o
 double propensity_population_weight(const propensity *p, size_t row);
 
 /* Kish's effective number of people, summed over the arms; NaN where nothing is weighted. */
-double propensity_effective_size(const propensity *p);
+lca_status propensity_effective_size(lca_context *ctx, const propensity *p, double *out);
 
 /* For data row rows[i], row i of `scores` becomes its score for one unit of weight in `fitted`, and
  * row i of `slopes` the derivative of its log weight. The score is zero for a row left out of

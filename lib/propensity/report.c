@@ -13,6 +13,19 @@ static double effective_size(double weight, double squared_weight) {
     return weight * weight / squared_weight;
 }
 
+lca_status propensity_effective_size(lca_context *ctx, const propensity *p, double *out) {
+    *out = NAN;
+    if (p->details->plan.origin == UNWEIGHTED || p->details->plan.match)
+        return LCA_OK;
+    SCRATCH(scratch);
+    overview o;
+    TRY(overview_create(ctx, &scratch, p, &o));
+    *out = 0;
+    for (const arm_summary *arm = o.arm; arm < o.arm + p->arms.levels; arm++)
+        *out += effective_size(arm->weight, arm->squared_weight);
+    return LCA_OK;
+}
+
 static void report_arms(const propensity *p, const overview *o, lca_result *result) {
     lca_table *table = result_table(result, "arms",
                                     "arm:t,n,weight_sum,effective_n,largest_weight,largest_share,"

@@ -1,6 +1,8 @@
 /* The means by class and arm, and the effects on them. */
 #include "structural/tables.h"
 
+#include "base/parallel.h"
+
 contrast effect_on(const estimates *e, cell_key at, transform by) {
     contrast c = {0};
     contrast_add(&c, e, mean_index(&e->layout, at.k, at.arm, at.level), by, 1);
@@ -192,21 +194,28 @@ static void diagnose_errors(const estimates *e, lca_result *result) {
 }
 
 /* Trimming and matching have diagnostics of their own, and a row without answers has no class. */
-static void diagnose_rows(const sample *rows, lca_result *result) {
-    double lost = 0;
-    if (rows->frequency == NULL && rows->size == (double)rows->rows)
-        return;
-    for (size_t row = 0; row < rows->rows; row++) {
+static lca_status count_lost(lca_context *ctx, void *shared, size_t first, size_t end,
+                             double *lost) {
+    const sample *rows = shared;
+    for (size_t row = first; row < end; row++) {
         const exclusion why = rows->left_out[row];
         if (why == NO_TREATMENT || why == NO_CONFOUNDER || why == NO_COVARIATE || why == NO_OUTCOME)
-            lost += sample_frequency(rows, row);
+            *lost += sample_frequency(rows, row);
     }
+    return checkpoint(ctx);
+}
+
+static lca_status diagnose_rows(lca_context *ctx, const sample *rows, lca_result *result) {
+    double lost = 0;
+    if (rows->frequency != NULL || rows->size < (double)rows->rows)
+        TRY(parallel_sum(ctx, rows->rows, 1, count_lost, (void *)rows, &lost));
     if (lost > NOTABLE_MISSING * (lost + rows->size))
         result_warn(result, "rows-left-out",
                     "For lack of a treatment, confounder, covariate or outcome, n = %.10g are left "
                     "out beside the %.10g used. If they differ from the rest, the estimates are "
                     "biased, even in a trial.",
                     lost, rows->size);
+    return LCA_OK;
 }
 
 lca_status report_step_three(lca_context *ctx, const estimates *e, const lca_options *options,
@@ -225,7 +234,7 @@ lca_status report_step_three(lca_context *ctx, const estimates *e, const lca_opt
     TRY(diagnose_means(ctx, e, result));
     diagnose_coefficients(e, result);
     diagnose_errors(e, result);
-    diagnose_rows(&e->q->rows, result);
+    TRY(diagnose_rows(ctx, &e->q->rows, result));
     static const char *const others[] = {"tests", "coefficients", "contrasts", "interaction"};
     for (size_t i = 0; i < sizeof others / sizeof *others; i++)
         if (option_wants(options, others[i], true))
