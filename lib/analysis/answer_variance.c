@@ -27,16 +27,14 @@ static lca_status count_fewest_units(lca_context *ctx, const structure *fit, con
     uint32_t *arms_seen = NULL;
     double count[MOST_ARMS] = {0};
     ALLOCATE(ctx, &scratch, arms_seen, units->clusters);
-    for (size_t row = 0; row < units->rows; row++) {
+    for (size_t arm = 0; units->cluster == NULL && arm < fit->q->arms; arm++)
+        count[arm] = AT(fit->of_arm, arm, ARM_PEOPLE);
+    for (size_t row = 0; units->cluster != NULL && row < units->rows; row++) {
         if (fit->weight[row] == 0)
             continue;
         const size_t arm = question_arm(fit->q, row);
-        if (units->cluster == NULL) {
-            count[arm] += sample_frequency(units, row);
-        } else if ((arms_seen[units->cluster[row]] >> arm & 1) == 0) {
-            arms_seen[units->cluster[row]] |= 1U << arm;
-            count[arm]++;
-        }
+        count[arm] += (arms_seen[units->cluster[row]] >> arm & 1) == 0;
+        arms_seen[units->cluster[row]] |= 1U << arm;
     }
     *out = count[0];
     for (size_t arm = 1; arm < fit->q->arms; arm++)

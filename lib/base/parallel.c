@@ -168,3 +168,24 @@ lca_status parallel_sum(lca_context *ctx, size_t rows, size_t width, sum_functio
     }
     return LCA_OK;
 }
+
+typedef struct filling {
+    double *values, value;
+    size_t count;
+} filling;
+
+enum { FILLED_AT_ONCE = 1 << 18 }; /* a huge page */
+
+static lca_status fill_part(lca_context *ctx, void *shared, size_t task, size_t worker) {
+    (void)ctx, (void)worker;
+    const filling job = *(const filling *)shared;
+    for (size_t i = task * FILLED_AT_ONCE; i < size_min((task + 1) * FILLED_AT_ONCE, job.count);
+         i++)
+        job.values[i] = job.value;
+    return LCA_OK;
+}
+
+lca_status parallel_fill(lca_context *ctx, double *values, size_t count, double value) {
+    return parallel_for(ctx, NULL, divide_up(count, FILLED_AT_ONCE), fill_part,
+                        &(filling){values, value, count});
+}

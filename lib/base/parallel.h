@@ -33,4 +33,7 @@ static inline lca_status parallel_rows(lca_context *ctx, size_t rows, sum_functi
     return parallel_sum(ctx, rows, 0, visit, shared, NULL);
 }
 
+/* Sets every value. Fresh pages cost more to map than to write, and threads share that. */
+lca_status parallel_fill(lca_context *ctx, double *values, size_t count, double value);
+
 #endif

@@ -1,6 +1,7 @@
 /* From terms to the columns of a design. */
 #include "base/limits.h"
 #include "base/result.h"
+#include "data/moments.h"
 #include "data/reading.h"
 #include "data/recipe.h"
 
@@ -62,28 +63,17 @@ static lca_status read_numbers(lca_context *ctx, const builder *b, predictor *p,
                                predictor_details *details) {
     const sample *s = b->rows;
     TRY(numeric_read(ctx, b->memory, sample_source(s), p->name, b->request.role, &p->values));
-    double first = NAN, total = 0, sum = 0, squares = 0, missing = 0;
-    for (size_t i = 0; i < s->rows; i++) {
-        const double x = numeric_at(&p->values, i), weight = s->weight[i];
-        if (weight == 0)
-            continue;
-        if (isnan(x)) {
-            missing += sample_frequency(s, i);
-            continue;
-        }
-        if (isnan(first))
-            first = x;
-        total += weight;
-        sum += weight * (x - first);
-        squares += weight * (x - first) * (x - first);
-    }
-    if (total == 0)
+    column_mean mean;
+    TRY(numeric_mean(ctx, s, &p->values, &mean));
+    if (mean.weight == 0)
         return FAIL(ctx, LCA_ERROR_DATA, "%s '%s' is missing in every row", b->request.role,
                     p->name);
-    p->missing = missing;
-    details->has_gaps = missing > 0;
-    details->mean = first + sum / total;
-    const double sd = sqrt(squares / total - (sum / total) * (sum / total));
+    p->missing = mean.people_missing;
+    details->has_gaps = mean.people_missing > 0;
+    details->mean = mean.value;
+    double sd = 0;
+    if (details->degree > 1)
+        TRY(numeric_spread(ctx, s, &p->values, mean, &sd));
     if (sd > 0 && pow(fabs(details->mean) / sd, (double)details->degree - 1) > FAR_FROM_ZERO) {
         const double digits = floor(log10(sd)), unit = pow(10, fabs(digits));
         details->origin =

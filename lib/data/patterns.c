@@ -3,94 +3,7 @@
 #include "base/parallel.h"
 #include <string.h>
 
-enum { TILE = 512, BATCH = 32, LOOK_AHEAD = 16, MOST_STATES = 256, WORD = sizeof(uint64_t) };
-
-coded_column coded_from_factor(const factor *f) {
-    coded_column coded = {.code = f->code, .levels = f->levels, .has_missing = f->has_missing};
-    memcpy(coded.level_of, f->level_of, sizeof coded.level_of);
-    return coded;
-}
-
-coded_column coded_from_levels(const uint8_t *code, size_t levels, bool has_missing) {
-    coded_column coded = {.code = code, .levels = levels, .has_missing = has_missing};
-    for (size_t level = 0; level < sizeof coded.level_of; level++)
-        coded.level_of[level] = (uint8_t)level;
-    return coded;
-}
-
-/* Packs neighbours while their joint states stay within `limit`. Gives the cost of a pass, in
- * visits to a table row: one for each pattern and block, and a few to build and fold each state. */
-static double pack_columns(patterns *p, size_t limit, double expected_patterns) {
-    double cost = 0;
-    size_t states = 0;
-    p->blocks = 0;
-    for (size_t j = 0; j < p->columns; j++) {
-        pattern_column *c = &p->column[j];
-        if (j == 0 || (states > 1 && states * c->radix > limit)) {
-            cost += expected_patterns + 2.0 * (double)states;
-            states = 1;
-            p->blocks++;
-        }
-        c->block = p->blocks - 1;
-        c->place = states;
-        states *= c->radix;
-    }
-    return cost + 2.0 * (double)states;
-}
-
-static lca_status describe_block(lca_context *ctx, arena *memory, patterns *p, pattern_block *b) {
-    const pattern_column *last = &p->column[b->first_column + b->columns - 1];
-    const size_t states = last->place * last->radix;
-    b->first_feature = p->column[b->first_column].first_feature;
-    b->first_state = p->states;
-    p->states += states;
-    TRY(matrix_create(ctx, memory, states, last->first_feature + last->levels - b->first_feature,
-                      &b->design));
-    for (size_t j = b->first_column; j < b->first_column + b->columns; j++) {
-        pattern_column *c = &p->column[j];
-        ALLOCATE(ctx, memory, c->level_of_state, states);
-        for (unsigned state = 0; state < states; state++) {
-            const unsigned level = state / (unsigned)c->place % (unsigned)c->radix;
-            c->level_of_state[state] = (uint8_t)level;
-            if (level < c->levels)
-                AT(b->design, state, c->first_feature - b->first_feature + level) = 1;
-        }
-    }
-    return LCA_OK;
-}
-
-/* Also gives the most patterns that there can be. */
-static lca_status lay_out(lca_context *ctx, arena *memory, const pattern_request *request,
-                          patterns *p, size_t *capacity) {
-    p->columns = request->coded_count;
-    ALLOCATE(ctx, memory, p->column, p->columns);
-    double most = request->measured_count > 0 ? (double)request->rows : 1;
-    for (size_t j = 0; j < p->columns; j++) {
-        const coded_column *coded = &request->coded[j];
-        p->column[j] = (pattern_column){.levels = coded->levels,
-                                        .first_feature = p->features,
-                                        .radix = coded->levels + coded->has_missing};
-        p->features += coded->levels;
-        most = fmin(most * (double)p->column[j].radix, (double)request->rows);
-    }
-    *capacity = (size_t)most;
-
-    size_t best = MOST_STATES;
-    for (size_t limit = MOST_STATES / 2; limit >= 4; limit /= 2)
-        if (pack_columns(p, limit, most) < pack_columns(p, best, most))
-            best = limit;
-    pack_columns(p, best, most);
-    p->pitch = round_up(p->blocks, WORD);
-
-    ALLOCATE(ctx, memory, p->block, p->blocks);
-    for (size_t j = p->columns; j-- > 0;) {
-        p->block[p->column[j].block].first_column = j;
-        p->block[p->column[j].block].columns++;
-    }
-    for (size_t b = 0; b < p->blocks; b++)
-        TRY(describe_block(ctx, memory, p, &p->block[b]));
-    return LCA_OK;
-}
+enum { TILE = 512, BATCH = 32, LOOK_AHEAD = 16, PAGE_OF_SLOTS = 1 << 19, WORD = sizeof(uint64_t) };
 
 static lca_status make_room(lca_context *ctx, arena *memory, patterns *p, size_t capacity,
                             size_t width) {
@@ -121,15 +34,16 @@ typedef struct encoded_tile {
     matrix values;
 } encoded_tile;
 
-/* Threads encode a batch of tiles; one then enters them in order. */
+/* One thread enters a batch of tiles in order, while the others encode the next. */
 typedef struct collector {
     const pattern_request *request;
     patterns *p;
     uint8_t (*digit)[256]; /* per column: what a code adds to its block's state */
     uint32_t *slot;        /* a pattern's number from 1, or 0 */
     size_t slots;
-    encoded_tile *batch;
+    encoded_tile *encoding, *entering;
     size_t batch_size, first_row;
+    size_t next_free; /* no pattern of the batch being entered lands here or later */
 } collector;
 
 static void encode_rows(const collector *c, encoded_tile *t) {
@@ -175,11 +89,9 @@ static bool same_words(const void *a, const void *b, size_t words) {
     return true;
 }
 
-static lca_status encode_tile(lca_context *ctx, void *shared, size_t task, size_t worker) {
-    (void)worker;
-    const collector *c = shared;
+static void encode_tile(const collector *c, size_t task) {
     const patterns *p = c->p;
-    encoded_tile *t = &c->batch[task];
+    encoded_tile *t = &c->encoding[task];
     const size_t first = c->first_row + task * TILE;
     size_t count = 0;
     for (size_t row = first; row < first + TILE && row < c->request->rows; row++) {
@@ -195,13 +107,12 @@ static lca_status encode_tile(lca_context *ctx, void *shared, size_t task, size_
                                     0xD6E8FEB86659FD93U >>
                                 32);
     }
-    return checkpoint(ctx);
 }
 
 /* A slot holds a pattern's number in its low bits, and in the rest some of its hash, which spares
  * most looks at patterns that only share a place. */
 static void enter_tile(collector *c, const encoded_tile *t) {
-    patterns *p = c->p;
+    patterns local = *c->p, *p = &local; /* so that its count shares no cache line with readers */
     const size_t words = p->pitch / WORD, width = p->values.columns;
     const uint32_t mask = (uint32_t)(c->slots - 1);
     for (size_t i = 0; i < t->count; i++) {
@@ -223,6 +134,37 @@ static void enter_tile(collector *c, const encoded_tile *t) {
         p->of_row[t->row[i]] = (int32_t)pattern;
         p->weight[pattern] += c->request->weight[t->row[i]];
     }
+    c->p->count = local.count;
+}
+
+/* Mapping fresh pages would otherwise fall to the one thread that enters patterns. */
+static void touch_room(const collector *c, size_t task) {
+    const patterns *p = c->p;
+    const size_t first = c->next_free + task * TILE;
+    if (first + TILE > p->values.rows)
+        return;
+    memset(p->weight + first, 0, TILE * sizeof *p->weight);
+    memset(p->state + first * p->pitch, 0, TILE * p->pitch);
+    matrix_zero(matrix_rows(p->values, first, TILE));
+}
+
+static lca_status touch_slots(lca_context *ctx, void *shared, size_t task, size_t worker) {
+    (void)ctx, (void)worker;
+    const collector *c = shared;
+    memset(c->slot + task * PAGE_OF_SLOTS, 0, size_min(c->slots, PAGE_OF_SLOTS) * sizeof *c->slot);
+    return LCA_OK;
+}
+
+static lca_status collect(lca_context *ctx, void *shared, size_t task, size_t worker) {
+    (void)worker;
+    collector *c = shared;
+    if (task > 0) {
+        encode_tile(c, task - 1);
+        touch_room(c, task - 1);
+    }
+    for (size_t i = 0; task == 0 && i < c->batch_size; i++)
+        enter_tile(c, &c->entering[i]);
+    return checkpoint(ctx);
 }
 
 static lca_status prepare_collector(lca_context *ctx, arena *memory, size_t capacity,
@@ -232,8 +174,11 @@ static lca_status prepare_collector(lca_context *ctx, arena *memory, size_t capa
         c->slots *= 2;
     ALLOCATE(ctx, memory, c->slot, c->slots);
     c->batch_size = c->request->rows > (size_t)BATCH * TILE && parallel_width(ctx) > 1 ? BATCH : 1;
-    ALLOCATE(ctx, memory, c->batch, c->batch_size);
-    for (encoded_tile *t = c->batch; t < c->batch + c->batch_size; t++) {
+    if (c->batch_size > 1)
+        TRY(parallel_for(ctx, NULL, divide_up(c->slots, PAGE_OF_SLOTS), touch_slots, c));
+    ALLOCATE(ctx, memory, c->encoding, 2 * c->batch_size);
+    c->entering = c->encoding + c->batch_size;
+    for (encoded_tile *t = c->encoding; t < c->entering + c->batch_size; t++) {
         ALLOCATE(ctx, memory, t->state, TILE * p->pitch);
         TRY(matrix_create(ctx, memory, TILE, p->values.columns, &t->values));
     }
@@ -253,7 +198,7 @@ lca_status patterns_create(lca_context *ctx, arena *memory, const pattern_reques
                            patterns *out) {
     size_t capacity = 0, width = 0;
     *out = (patterns){0};
-    TRY(lay_out(ctx, memory, request, out, &capacity));
+    TRY(patterns_lay_out(ctx, memory, request, out, &capacity));
     for (size_t m = 0; m < request->measured_count; m++)
         width += request->measured[m].width;
     TRY(make_room(ctx, memory, out, capacity, width));
@@ -262,25 +207,21 @@ lca_status patterns_create(lca_context *ctx, arena *memory, const pattern_reques
     SCRATCH(scratch);
     collector c = {.request = request, .p = out};
     TRY(prepare_collector(ctx, &scratch, capacity, &c));
-    for (; c.first_row < request->rows; c.first_row += c.batch_size * TILE) {
-        TRY(parallel_for(ctx, NULL, c.batch_size, encode_tile, &c));
-        for (size_t task = 0; task < c.batch_size; task++)
-            enter_tile(&c, &c.batch[task]);
+    const size_t batch_rows = c.batch_size * TILE;
+    for (; c.first_row < request->rows + batch_rows; c.first_row += batch_rows) {
+        c.next_free = out->count + batch_rows;
+        if (c.batch_size > 1) {
+            TRY(parallel_for(ctx, NULL, 1 + c.batch_size, collect, &c));
+        } else {
+            TRY(collect(ctx, &c, 0, 0));
+            encode_tile(&c, 0);
+        }
+        encoded_tile *entered = c.entering;
+        c.entering = c.encoding;
+        c.encoding = entered;
     }
     fill_last_group(out);
     return LCA_OK;
-}
-
-patterns patterns_leading(const patterns *p, size_t columns) {
-    patterns view = *p;
-    view.blocks = columns > 0 ? p->column[columns - 1].block + 1 : 0;
-    if (view.blocks < p->blocks) {
-        const pattern_block *next = &p->block[view.blocks];
-        view.columns = next->first_column;
-        view.states = next->first_state;
-        view.features = next->first_feature;
-    }
-    return view;
 }
 
 lca_status patterns_reweigh(lca_context *ctx, arena *memory, const patterns *from, size_t rows,
@@ -293,18 +234,27 @@ lca_status patterns_reweigh(lca_context *ctx, arena *memory, const patterns *fro
     return LCA_OK;
 }
 
+static lca_status sum_weights(lca_context *ctx, void *shared, size_t first, size_t end,
+                              double *sum) {
+    const patterns *p = shared;
+    double total = 0;
+    for (size_t i = first; i < end; i++)
+        total += p->weight[i];
+    *sum = total;
+    return checkpoint(ctx);
+}
+
 lca_status patterns_thin(lca_context *ctx, arena *memory, const patterns *from, size_t size,
                          repeats how, patterns *out) {
     *out = *from;
     out->count = 0;
     out->of_row = NULL;
     TRY(make_room(ctx, memory, out, size + 1, from->values.columns));
-    double step = 0;
-    for (size_t i = 0; i < from->count; i++)
-        step += from->weight[i] / (double)size;
-    double ahead = 0.5;
+    double total = 0, ahead = 0.5;
+    TRY(parallel_sum(ctx, from->count, 1, sum_weights, (void *)from, &total));
+    const double step = total / (double)size, draws_per_weight = 1 / step;
     for (size_t i = 0; i < from->count && out->count <= size; i++) {
-        ahead += from->weight[i] / step;
+        ahead += from->weight[i] * draws_per_weight;
         while (ahead >= 1 && out->count <= size) {
             const double hits = how == ONE_PER_DRAW ? 1 : floor(ahead);
             ahead -= hits;

@@ -69,6 +69,10 @@ static inline size_t pattern_level(const patterns *p, size_t pattern, size_t ind
     return c->level_of_state[p->state[pattern * p->pitch + c->block]];
 }
 
+/* Fills the columns and blocks alone, and gives the most patterns that there can be. */
+lca_status patterns_lay_out(lca_context *ctx, arena *memory, const pattern_request *request,
+                            patterns *p, size_t *capacity);
+
 /* A view of the blocks that hold the first `columns` columns. */
 patterns patterns_leading(const patterns *p, size_t columns);
 

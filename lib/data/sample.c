@@ -1,5 +1,6 @@
 #include "data/sample.h"
 
+#include "base/parallel.h"
 #include "base/result.h"
 #include "data/reading.h"
 #include <string.h>
@@ -86,8 +87,7 @@ lca_status sample_create(lca_context *ctx, arena *memory, const lca_data *data,
         TRY(text_copy(ctx, memory, option_text(options, OPTION_MISSING), &out->missing));
     ALLOCATE(ctx, memory, out->weight, out->rows);
     ALLOCATE(ctx, memory, out->left_out, out->rows);
-    for (size_t i = 0; i < data->rows; i++)
-        out->weight[i] = 1;
+    TRY(parallel_fill(ctx, out->weight, out->rows, 1));
     if (option_given(options, OPTION_FREQUENCY)) {
         double *frequency;
         TRY(multiply_weights(ctx, out, option_text(options, OPTION_FREQUENCY), "frequency"));

@@ -1,22 +1,16 @@
 #include "measure/indicators.h"
 
 #include "base/limits.h"
+#include "data/moments.h"
 #include "measure/item_codes.h"
 #include "measure/scorer.h"
 #include <string.h>
 
-standardised standardise(numeric values, source from) {
-    double size = 0, mean = 0, squares = 0;
-    for (size_t row = 0; row < from.data->rows; row++) {
-        const double y = numeric_at(&values, row), weight = from.weight[row];
-        if (isnan(y) || weight == 0)
-            continue;
-        const double deviation = y - mean;
-        size += weight;
-        mean += deviation * (weight / size);
-        squares += weight * deviation * (y - mean);
-    }
-    return (standardised){values, mean, size > 0 ? sqrt(squares / size) : 0};
+lca_status standardise(lca_context *ctx, const sample *rows, numeric values, standardised *out) {
+    column_mean mean;
+    TRY(numeric_mean(ctx, rows, &values, &mean));
+    *out = (standardised){.values = values, .centre = mean.value};
+    return numeric_spread(ctx, rows, &values, mean, &out->scale);
 }
 
 static void fill_standardised(const void *state, const uint32_t *rows, matrix out) {
@@ -47,7 +41,7 @@ static lca_status read_continuous(lca_context *ctx, arena *memory, const sample 
                                   const char *name, standardised *out) {
     numeric values;
     TRY(numeric_read(ctx, memory, sample_source(rows), name, "item", &values));
-    *out = standardise(values, sample_source(rows));
+    TRY(standardise(ctx, rows, values, out));
     return check_spread(ctx, name, out->scale);
 }
 

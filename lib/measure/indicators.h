@@ -12,7 +12,7 @@ typedef struct standardised {
 } standardised;
 
 /* Centres and scales by the rows of `from` that have a value. A constant gets scale 0. */
-standardised standardise(numeric values, source from);
+lca_status standardise(lca_context *ctx, const sample *rows, numeric values, standardised *out);
 
 typedef struct indicators {
     size_t count;

@@ -40,16 +40,8 @@ bool is_on_boundary(const targets *t) {
 
 /* Kish's effective number of people in each arm. */
 static void find_effective_sizes(const structure *fit, double *size) {
-    double sum[MOST_ARMS] = {0}, squares[MOST_ARMS] = {0};
-    for (size_t row = 0; row < fit->q->rows.rows; row++) {
-        if (fit->weight[row] == 0)
-            continue;
-        const size_t arm = question_arm(fit->q, row);
-        sum[arm] += fit->weight[row];
-        squares[arm] += fit->weight[row] * fit->weight[row] / sample_frequency(&fit->q->rows, row);
-    }
     for (size_t arm = 0; arm < fit->q->arms; arm++)
-        size[arm] = sum[arm] * sum[arm] / squares[arm];
+        size[arm] = pow(AT(fit->of_arm, arm, ARM_WEIGHT), 2) / AT(fit->of_arm, arm, ARM_SQUARES);
 }
 
 static double class_share(const targets *t, size_t k, size_t arm) {

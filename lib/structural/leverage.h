@@ -5,13 +5,12 @@
 #ifndef LCA_STRUCTURAL_LEVERAGE_H
 #define LCA_STRUCTURAL_LEVERAGE_H
 
-#include "base/limits.h"
 #include "structural/structure.h"
 
 typedef struct leverage {
     const structure *fit;
     const sample *units;
-    double arm_weight[MOST_ARMS];
+
     matrix cluster_weight; /* clusters x arms */
     double df;
 } leverage;

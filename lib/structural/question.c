@@ -56,7 +56,7 @@ static lca_status read_numbers(lca_context *ctx, arena *memory, sample *rows, ou
             return FAIL(ctx, LCA_ERROR_DATA, "the count '%s' is negative in row %zu", y->name,
                         row + 1);
     }
-    y->value = standardise(values, sample_source(rows));
+    TRY(standardise(ctx, rows, values, &y->value));
     if (!(y->value.scale > 1e-100 && y->value.scale < 1e100))
         return FAIL(ctx, LCA_ERROR_DATA, "outcome '%s' is %s", y->name,
                     y->value.scale == 0 ? "constant or empty" : "on too extreme a scale");

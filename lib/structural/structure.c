@@ -1,30 +1,13 @@
 #include "structural/structure.h"
 
-#include "base/limits.h"
-#include "base/parallel.h"
 #include "measure/align.h"
-#include "numeric/linear.h"
 #include "numeric/solver.h"
 #include "structural/membership.h"
+#include "structural/row_weights.h"
 #include <string.h>
 
 /* Step one's classes are by far the best start, so a joint model needs few others. */
 enum { JOINT_STARTS = 2, STARTS_PER_JOINT_START = 10 };
-
-static lca_status weigh_rows(lca_context *ctx, arena *memory, structure *s) {
-    const question *q = s->q;
-    s->weight = q->rows.weight;
-    if (q->weights == NULL || !s->how->weighted)
-        return LCA_OK;
-    double total = 0;
-    ALLOCATE(ctx, memory, s->weight, q->rows.rows);
-    for (size_t row = 0; row < q->rows.rows; row++)
-        total += s->weight[row] = q->rows.weight[row] * q->weights->weight[row];
-    const double scale = q->rows.size / total;
-    for (size_t row = 0; row < q->rows.rows; row++)
-        s->weight[row] *= scale;
-    return LCA_OK;
-}
 
 static void fill_predictors(const void *state, const uint32_t *rows, matrix out) {
     question_fill_predictors(state, rows, OWN_ARM, out);
@@ -83,68 +66,6 @@ static lca_status build_mixture(lca_context *ctx, arena *memory, structure *s) {
     s->m.given = given;
     s->m.errors = s->classes->errors;
     return LCA_OK;
-}
-
-static lca_status invert_errors(lca_context *ctx, arena *memory, structure *s) {
-    const size_t classes = s->classes->classes;
-    TRY(matrix_clone(ctx, memory, s->classes->errors, &s->inverse_errors));
-    for (size_t first = 0; first < classification_groups(s->classes) * classes; first += classes) {
-        const matrix inverse = matrix_rows(s->inverse_errors, first, classes);
-        bool singular = false;
-        TRY(invert(ctx, inverse, &singular));
-        if (singular || !(dot(inverse.at, inverse.at, classes * classes) < 1e16))
-            return FAIL(ctx, LCA_ERROR_DATA,
-                        "the classification-error matrix is singular: the items do not tell %zu "
-                        "classes apart",
-                        classes);
-    }
-    return LCA_OK;
-}
-
-/* How much a row counts for each class, or assigned class, per unit of its weight. */
-static void structure_assign(const structure *s, size_t row, const double *posterior, double *out) {
-    const size_t classes = s->classes->classes;
-    double assigned[MOST_CLASSES];
-    assign(posterior, classes, s->classes->modal, assigned);
-    if (s->how->source != BY_INVERSE_ERRORS) {
-        memcpy(out, assigned, classes * sizeof *out);
-        return;
-    }
-    const size_t first = classification_stratum(s->classes, row) * classes;
-    memset(out, 0, classes * sizeof *out);
-    for (size_t a = 0; a < classes; a++)
-        add_scaled(out, assigned[a], ROW(s->inverse_errors, first + a), classes);
-}
-
-/* The weights of equation 8, summed over the rows of each pattern. */
-static lca_status add_assignments(lca_context *ctx, void *shared, size_t first, size_t end,
-                                  double *sums) {
-    const structure *s = shared;
-    const size_t classes = s->m.classes;
-    SCRATCH(scratch);
-    matrix posterior;
-    uint32_t rows[TILE_ROWS];
-    TRY(matrix_create(ctx, &scratch, TILE_ROWS, classes, &posterior));
-    while ((posterior.rows = take_rows(s->weight, &first, end, rows)) > 0) {
-        TRY(classification_posteriors(ctx, s->classes, rows, posterior));
-        for (size_t i = 0; i < posterior.rows; i++) {
-            double assigned[MOST_CLASSES];
-            structure_assign(s, rows[i], ROW(posterior, i), assigned);
-            add_scaled(sums + (size_t)s->m.data.of_row[rows[i]] * classes, s->weight[rows[i]],
-                       assigned, classes);
-        }
-        TRY(checkpoint(ctx));
-    }
-    return LCA_OK;
-}
-
-/* Threads would each need a copy of the sums, which pays only while the patterns are few. */
-static lca_status sum_assignments(lca_context *ctx, arena *memory, structure *s) {
-    const size_t rows = s->q->rows.rows, count = s->m.data.count;
-    TRY(matrix_create(ctx, memory, count, s->m.classes, &s->m.assigned));
-    return count <= TILE_ROWS
-               ? parallel_sum(ctx, rows, count * s->m.classes, add_assignments, s, s->m.assigned.at)
-               : add_assignments(ctx, s, 0, rows, s->m.assigned.at);
 }
 
 static void start_parameters(structure *s, const structure *like) {
@@ -218,8 +139,7 @@ static lca_status maximise(lca_context *ctx, arena *memory, structure *s, search
     const method *how = s->how;
     TRY(weigh_rows(ctx, memory, s));
     TRY(build_mixture(ctx, memory, s));
-    if (how->source == BY_INVERSE_ERRORS)
-        TRY(invert_errors(ctx, memory, s));
+
     if (!uses_items(how))
         TRY(sum_assignments(ctx, memory, s));
 

@@ -5,11 +5,15 @@
 #include "classify/classification.h"
 #include "structural/outcome_model.h"
 
+/* Sums over the people of an arm: of 1, and of powers of their weights. */
+enum { ARM_PEOPLE, ARM_WEIGHT, ARM_SQUARES, ARM_FOURTH_POWERS, ARM_SUMS };
+
 typedef struct structure {
     const method *how;
     const question *q;
     const classification *classes;
     double *weight;        /* per row: the sample's times the propensity weight, summing to N */
+    matrix of_arm;         /* arms x ARM_SUMS */
     matrix inverse_errors; /* stacked like the errors, for BY_INVERSE_ERRORS */
 
     /* Membership; then the outcome, as one regression or as a nominal item for each arm; then the
