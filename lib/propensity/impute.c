@@ -108,7 +108,7 @@ static lca_status add_variable(lca_context *ctx, arena *memory, imputation *plan
     if (v->categorical)
         TRY(read_levels(ctx, memory, s, role, v));
     else
-        v->number = standardise(v->number.values, sample_source(s));
+        TRY(standardise(ctx, s, v->number.values, &v->number));
     if (!v->categorical && !isnormal(v->number.scale))
         return FAIL(ctx, LCA_ERROR_DATA, "the values of %s '%s' are too extreme; rescale them",
                     role, name);
