@@ -168,10 +168,11 @@ static lca_status diagnose(lca_context *ctx, const selection *s, size_t recommen
                     result));
     TRY(note_models(ctx, s, recommended, is_unreplicated, "not-replicated",
                     "only one start reached the best fit, so a better one may exist", result));
-    return note_models(ctx, s, 0, lacks_vlmr, "no-test",
-                       "there is no VLMR or LMR test: the information matrix of that model or the "
-                       "one before it is singular or too large",
-                       result);
+    return note_models(
+        ctx, s, 0, lacks_vlmr, "no-test",
+        "there is no VLMR or LMR test: that model or the one before it has a singular "
+        "information matrix, or too many parameters",
+        result);
 }
 
 lca_status recommend(lca_context *ctx, const selection *s, lca_result *result,

@@ -1,6 +1,8 @@
 /* Balance on the confounders, before and after weighting (Clouth et al. 2022, Table 2). */
 #include "propensity/balance_sums.h"
 
+#include "numeric/distribution.h"
+
 static const double IMBALANCE = 0.1; /* the paper's bound on a standardised difference */
 
 #define BALANCE_COLUMNS                                                                            \
@@ -32,6 +34,7 @@ static summary summarise_number(cell_sums of, const feature *f) {
 typedef struct comparison {
     const char *confounder, *level;
     double centre;
+    double chance; /* about the standard error of the standardised difference after weighting */
     summary control[STAGES], treated[STAGES];
 } comparison;
 
@@ -39,8 +42,9 @@ typedef struct comparison {
 typedef struct balance_sheet {
     lca_table *table; /* may be NULL */
     size_t class_index, arm;
-    size_t imbalanced;
+    size_t compared, imbalanced;
     double worst_smd;
+    double clearest; /* the most standard errors by which a difference exceeds the bound */
     comparison worst;
 } balance_sheet;
 
@@ -54,6 +58,8 @@ static void record(const balance *b, const comparison *c, balance_sheet *sheet) 
     double smd[STAGES];
     for (size_t s = 0; s < STAGES; s++)
         smd[s] = ratio(c->treated[s].mean - c->control[s].mean, denominator);
+    sheet->compared++;
+    sheet->clearest = fmax(sheet->clearest, (fabs(smd[AFTER]) - IMBALANCE) / c->chance);
     sheet->imbalanced += fabs(smd[AFTER]) > IMBALANCE;
     if (fabs(smd[AFTER]) > fabs(sheet->worst_smd)) {
         sheet->worst_smd = smd[AFTER];
@@ -88,6 +94,10 @@ static void compare(const balance *b, const feature *f, size_t index, const char
     for (stage s = BEFORE; s < STAGES; s++) {
         const cell_sums control = balance_cells(b, sheet->class_index, 0, s);
         const cell_sums treated = balance_cells(b, sheet->class_index, sheet->arm, s);
+        const size_t among = level != NULL ? EVERYONE : f->present_cell;
+        if (s == AFTER)
+            c.chance = sqrt(control.by_square[among] / pow(control.by_weight[among], 2) +
+                            treated.by_square[among] / pow(treated.by_weight[among], 2));
         c.control[s] =
             level != NULL ? summarise_level(control, index) : summarise_number(control, f);
         c.treated[s] =
@@ -150,7 +160,13 @@ lca_status propensity_report_by_class(lca_context *ctx, const propensity *p, siz
     balance_sheet sheet = {.table =
                                result_table(result, "class_balance", "class:i," BALANCE_COLUMNS)};
     TRY(balance_compare(ctx, &b, &sheet, result));
-    if (sheet.imbalanced > 0)
+    if (sheet.clearest > -normal_quantile(0.025 / (double)sheet.compared))
+        result_warn(result, "class-imbalance",
+                    "Within classes the arms differ by more than chance explains, the largest "
+                    "standardised difference being %.2f for %s, so the classes' effects may be "
+                    "confounded. Add the items, or their interactions with it, to the confounders.",
+                    fabs(sheet.worst_smd), sheet.worst.confounder);
+    else if (sheet.imbalanced > 0)
         result_note(result, "class-imbalance",
                     "Within classes, %zu standardised difference%s above %g, the largest being "
                     "%.2f for %s. In a small class that can be chance, but it can also confound "

@@ -125,15 +125,14 @@ static void diagnose_model(const propensity *p, lca_result *result) {
 /* An indicator balances the arms on being missing, not on the values that are. */
 static void diagnose_gaps(const propensity *p, lca_result *result) {
     const design *d = &p->confounders;
-    const predictor *worst = d->predictor;
     for (const predictor *x = d->predictor; x < d->predictor + d->predictors; x++)
-        worst = x->missing > worst->missing ? x : worst;
-    if (worst->missing > NOTABLE_MISSING * p->fitted.size)
-        result_warn(result, "missing-predictor",
-                    "The confounder '%s' is missing for %.0f%% of the people, and among them is "
-                    "not adjusted for. If it bore on their treatment, set 'missing-confounders' "
-                    "to impute.",
-                    worst->name, 100 * worst->missing / p->fitted.size);
+        if (x->missing > NOTABLE_MISSING * p->fitted.size)
+            result_warn(
+                result, "missing-predictor",
+                "The confounder '%s' is missing for %.0f%% of the people, and among them is "
+                "not adjusted for. If its unrecorded values bore on their treatment, set "
+                "'missing-confounders' to impute.",
+                x->name, 100 * x->missing / p->fitted.size);
 }
 
 static const char *weighting_phrase(const propensity *p) {
@@ -178,7 +177,7 @@ lca_status propensity_report(lca_context *ctx, const propensity *p, const lca_op
     report_settings(p, result);
     design_report(&p->confounders, "confounder", result);
     diagnose_model(p, result);
-    if (p->details->plan.origin == FROM_MODEL && p->confounders.predictors > 0)
+    if (p->details->plan.origin == FROM_MODEL)
         diagnose_gaps(p, result);
     diagnose_overlap(p, &o, result);
     if (p->details->plan.origin != UNWEIGHTED)

@@ -27,7 +27,8 @@ static const char *directed_interval(source *s, double lower, double upper, numb
         return phrase(s, "%s lower", spell_interval(s, -upper, -lower, style));
     if (lower >= 0)
         return phrase(s, "%s higher", spell_interval(s, lower, upper, style));
-    return phrase(s, "%s lower to %s higher", spell(s, -lower, style), spell(s, upper, style));
+    return phrase(s, "%s lower to %s higher", spell_limit(s, -lower, style),
+                  spell_limit(s, upper, style));
 }
 
 typedef const char *finding_words(source *s, view rows, size_t i);
@@ -113,8 +114,9 @@ static const char *causal_caveat(source *s) {
 static void add_differences(document *d, const char *quantity) {
     source *s = d->s;
     const view rows = view_of(s, "effects");
+    const char *arms = phrase_join(s, "each arm", " of ", source_setting(s, "treatment"));
     const char *contrast = view_varies(rows, "contrast")
-                               ? phrase_join(s, "each arm", " vs ", source_setting(s, "control"))
+                               ? phrase_join(s, arms, " vs ", source_setting(s, "control"))
                                : arm_words(s, view_text(rows, 0, "contrast"));
     document_add(d, BLOCK_ANSWER,
                  phrase(s, "%s, comparing %s%s%s:", quantity, contrast, population_words(s),

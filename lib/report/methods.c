@@ -16,6 +16,23 @@ static const char *about_list(source *s, const char *before, const char *setting
     return said(list) ? phrase(s, "%s%s%s", before, list, after) : "";
 }
 
+/* " (2 nominal and 3 ordinal)", or "" if all are nominal. */
+static const char *kind_words(source *s) {
+    const view items = view_of(s, "items");
+    const view_list kinds = view_split(s, items, "kind");
+    if (view_where(s, items, "kind", "nominal").count == items.count)
+        return "";
+    const char *words = "";
+    for (size_t i = 0; i < kinds.count; i++) {
+        const char *kind = view_text(kinds.part[i], 0, "kind");
+        const char *entry =
+            phrase(s, "%zu %s%s", kinds.part[i].count, kind,
+                   same_words(kind, "ordinal") ? " with adjacent-category logits" : "");
+        words = phrase_list(s, words, entry, i, kinds.count);
+    }
+    return phrase(s, " (%s)", words);
+}
+
 static const char *model_sentences(source *s) {
     const view fit = chosen_fit(s), fits = view_of(s, "fit");
     if (fit.count == 0)
@@ -23,8 +40,9 @@ static const char *model_sentences(source *s) {
     const char *model = phrase(s, "A latent class model with %s",
                                spell_count(s, view_number(fit, 0, "classes"), "class", "classes"));
     if (view_of(s, "items").count > 0)
-        model = phrase(s, "%s and %s, taken as independent within classes,", model,
-                       spell_count(s, (double)view_of(s, "items").count, "item", "items"));
+        model = phrase(s, "%s and %s%s, taken as independent within classes,", model,
+                       spell_count(s, (double)view_of(s, "items").count, "item", "items"),
+                       kind_words(s));
     if (said(source_setting(s, "model")))
         return phrase(s, "%s had been estimated beforehand.", model);
     const char *words =
@@ -59,12 +77,14 @@ static const char *estimand_words(const source *s) {
 static const char *weighting_sentence(source *s) {
     if (!is_weighted(s))
         return "";
+    const bool has_products = strpbrk(source_setting(s, "confounders"), "*^") != NULL;
     const char *model =
         source_is(s, "propensity_model", "scores from outside")
             ? "propensity scores estimated elsewhere"
             : phrase(s, "%s%s", about(s, "a ", "propensity_model", " propensity model"),
                      said(source_setting(s, "propensity_model"))
-                         ? about_list(s, " (", "confounders", ")")
+                         ? about_list(s, " (", "confounders",
+                                      has_products ? ", with their lower-order terms)" : ")")
                          : "");
     return phrase(s, "To estimate %s, confounding was adjusted for by %s.", estimand_words(s),
                   phrase_join(s, source_setting(s, "weighting"), ", based on ", model));
@@ -155,6 +175,9 @@ const char *methods_paragraph(source *s) {
             : "",
         source_is(s, "missing_confounders", "drop")
             ? "Anyone with a missing confounder was left out."
+            : "",
+        source_is(s, "missing_confounders", "impute") && said(source_setting(s, "imputations"))
+            ? "Missing confounders were imputed by chained equations."
             : "",
         about(s, "Estimates from ", "imputations",
               " imputed data sets were pooled by Rubin's rules."),

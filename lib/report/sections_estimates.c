@@ -1,7 +1,7 @@
 /* The tables of step three, of weighting and of simulations. */
 #include "report/sections.h"
 
-enum { BALANCE_ROWS_IN_SUMMARY = 16 };
+enum { BALANCE_ROWS_IN_SUMMARY = 16, NEARLY_CHI_SQUARE = 60 };
 
 static void add_levels(document *d, const char *table, const char *caption) {
     source *s = d->s;
@@ -90,14 +90,21 @@ void section_tests(document *d) {
     source *s = d->s;
     const bool of_terms = source_is(s, "analysis", "regress") ||
                           (source_is(s, "analysis", "fit") && view_of(s, "coefficients").count > 0);
+    const view tests = view_of(s, "tests");
+    const char *legend =
+        "A small p speaks against the hypothesis. A large one does not show that it holds.";
+    if (view_least(tests, "denominator_df") < NEARLY_CHI_SQUARE)
+        legend = phrase(s, "%s The reference is F, with %s denominator degrees of freedom.", legend,
+                        spell_range(s, view_least(tests, "denominator_df"),
+                                    view_most(tests, "denominator_df"), AS_TENTHS));
     document_grid(
         d, "Tests",
         grid_of(
-            s, view_of(s, "tests"),
+            s, tests,
             FIELDS(LABEL_FIELD(of_terms ? "Hypothesis: no association with" : "Hypothesis", "test"),
                    NUMBER_FIELD("Statistic", "statistic", AS_HUNDREDTHS),
                    NUMBER_FIELD("df", "df", AS_COUNT), NUMBER_FIELD("p", "p", AS_P))),
-        "A small p speaks against the hypothesis. A large one does not show that it holds.");
+        legend);
 }
 
 void section_estimates(document *d) {

@@ -60,8 +60,7 @@ const char *spell_range(source *s, double low, double high, number_style style) 
     return same_words(from, to) ? from : phrase(s, "%s to %s", from, to);
 }
 
-/* Rounding must not hide on which side of no difference a limit lies. */
-static const char *spell_limit(source *s, double limit, number_style style) {
+const char *spell_limit(source *s, double limit, number_style style) {
     const double shown = shown_value(limit, style);
     if (style == AS_POINTS && fabs(shown) < 0.05 && fabs(shown) >= 0.0005)
         return phrase(s, "%.1g", shown);

@@ -26,6 +26,9 @@ const char *spell(source *s, double number, number_style style);
 
 /* "a to b", or one number where they read the same. */
 const char *spell_range(source *s, double low, double high, number_style style);
+
+/* With more digits where rounding would hide on which side of no difference a limit lies. */
+const char *spell_limit(source *s, double limit, number_style style);
 const char *spell_interval(source *s, double lower, double upper, number_style style);
 
 /* From the columns lower and upper. */

@@ -48,6 +48,21 @@ TEST(many_missing_values) {
     people_free(&p);
 }
 
+/* x raises the chance of treatment in one class, and lowers it in the others. */
+TEST(confounding_within_classes) {
+    people p = cohort(2 * ROWS);
+    const char *call = CLOUTH_OUTCOME "event confounders c1,c2,x";
+    uint64_t stream = 1;
+    assert_false(says(&p, call, "class-imbalance", "more than chance"));
+    for (size_t row = 0; row < p.rows; row++) {
+        const bool likely =
+            (people_column(&p, "x")[row] > 0) == (people_column(&p, "truth")[row] == 2);
+        people_column(&p, "z")[row] = next_uniform(&stream) < (likely ? 0.8 : 0.2);
+    }
+    assert_true(says(&p, call, "class-imbalance", "more than chance"));
+    people_free(&p);
+}
+
 TEST(one_step_under_weights_in_a_small_sample) {
     people small = cohort(350), large = cohort(ROWS);
     assert_true(says(&small, CLOUTH_EFFECT "method ml,one-step", "few-units", "one-step"));
@@ -96,6 +111,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_item_that_differs_between_groups),
         cmocka_unit_test(many_missing_values),
+        cmocka_unit_test(confounding_within_classes),
         cmocka_unit_test(one_step_under_weights_in_a_small_sample),
         cmocka_unit_test(a_fit_with_covariates_has_robust_errors_only),
         cmocka_unit_test(unseen_levels_that_could_identify_are_not_quoted),

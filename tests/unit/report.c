@@ -148,6 +148,12 @@ TEST(the_largest_of_many_findings_are_spelt_out) {
     assert_says(page, "For 4 of the 12 estimates, the direction is clear too");
 }
 
+TEST(a_limit_next_to_zero_keeps_its_side) {
+    const laid_table effects = {"effects", "class:i," ESTIMATE, "1|0.016|0.008|-0.0004|0.032"};
+    RELEASED lca_result *effect = result_of("effect", &effects, 1);
+    assert_says(rendered(effect, "html", NULL), "(95% CI 0.04 lower to 3.2 higher)");
+}
+
 TEST(the_methods_follow_the_settings) {
     RELEASED lca_result *result = result_of("effect", tables, COUNT(tables));
     result_setting(result, "method", "ml");
@@ -228,6 +234,7 @@ int main(void) {
         cmocka_unit_test(a_wrong_name_lists_the_right_ones),
         cmocka_unit_test(findings_claim_no_more_than_their_intervals),
         cmocka_unit_test(the_largest_of_many_findings_are_spelt_out),
+        cmocka_unit_test(a_limit_next_to_zero_keeps_its_side),
         cmocka_unit_test(the_methods_follow_the_settings),
         cmocka_unit_test(columns_line_up_by_display_width),
         cmocka_unit_test(any_table_or_column_may_be_absent),
