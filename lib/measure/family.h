@@ -50,7 +50,7 @@ typedef struct family {
     void (*fill_table)(piece p);
     /* A simplex also fills `scale`, the inverse of each parameter's complete-data information. */
     void (*gradient)(piece p, double *gradient, double *scale);
-    void (*maximise)(piece p, double *x); /* the M step; NULL takes a Newton step */
+    void (*maximise)(piece p, double *x); /* the M step, or a step towards it */
     void (*to_natural)(piece p, double *natural);
     void (*from_natural)(const component *c, const double *natural, double *x);
     /* Of the others: complete-data information, and the derivatives of one entry of the log table.

@@ -8,6 +8,11 @@
 #include <math.h>
 #include <string.h>
 
+/* Keeps the M step's logits finite. */
+#define TRACE 1e-8
+
+enum { MOST_SHIFTS = 8 };
+
 static size_t parameter_count(const component *c) {
     return item_free_parameters(c->item, c->classes);
 }
@@ -99,6 +104,71 @@ static void gradient(piece p, double *out, double *scale) {
     }
 }
 
+/* The mean score as a logit, which is nearly linear in the effect even where one level has all the
+ * weight; and its slope. */
+typedef struct location {
+    double odds, slope;
+} location;
+
+static location locate(const double *weight, const double *score, size_t levels) {
+    double below = 0, above = 0, between = 0;
+    for (size_t r = 0; r < levels; r++) {
+        below += weight[r] * (1 - score[r]);
+        above += weight[r] * score[r];
+        between += weight[r] * score[r] * (1 - score[r]);
+    }
+    return (location){above / below, 1 - between / above - between / below};
+}
+
+/* The change of effect that brings `weight`, which it uses up, to these odds: Newton's method, with
+ * steps that halve whenever they turn back. */
+static double shift_to(double odds, double *weight, const double *score, size_t levels) {
+    double shift = 0, step = 0, longest = 30;
+    for (size_t i = 0; i < MOST_SHIFTS; i++) {
+        const location now = locate(weight, score, levels);
+        const double wanted = log(odds / now.odds) / fmax(now.slope, 1e-3);
+        longest = wanted * step < 0 ? fabs(step) / 2 : longest;
+        step = fmax(fmin(wanted, longest), -longest);
+        shift += step;
+        if (fabs(step) < 1.5)
+            break;
+        for (size_t r = 1; r < levels; r++)
+            weight[r] *= exp(step * score[r]);
+    }
+    return shift;
+}
+
+/* There is no closed form. One cycle of iterative scaling fits the intercepts to the totals of the
+ * levels, and then each effect to its class's mean score. */
+static void maximise(piece p, double *x) {
+    const size_t levels = p.table.rows, classes = p.of->classes;
+    double size[MOST_CLASSES], score[MOST_LEVELS], ratio[MOST_LEVELS], weight[MOST_LEVELS];
+    for (size_t k = 0; k < classes; k++)
+        size[k] = class_size(p, k);
+    for (size_t r = 0; r < levels; r++) {
+        double observed = TRACE;
+        for (size_t k = 0; k < classes; k++)
+            observed += AT(p.counts, r, k);
+        ratio[r] = observed / (TRACE + dot(ROW(p.table, r), size, classes));
+        score[r] = score_of(p.of, r);
+    }
+    double first = 0;
+    for (size_t k = 0; k < classes; k++) {
+        for (size_t r = 0; r < levels; r++)
+            weight[r] = AT(p.counts, r, k) + TRACE * (size[k] + TRACE);
+        const double odds = locate(weight, score, levels).odds;
+        for (size_t r = 0; r < levels; r++)
+            weight[r] = AT(p.table, r, k) * ratio[r];
+        const double shift = shift_to(odds, weight, score, levels);
+        if (k == 0)
+            first = shift;
+        else
+            x[effect_index(p.of, k)] = effect_of(p, k) + shift - first;
+    }
+    for (size_t r = 1; r < levels; r++)
+        x[r - 1] = intercept_of(p, r) + log(ratio[r] / ratio[0]) + first * score[r];
+}
+
 static void add_information(piece p, matrix information) {
     const size_t levels = p.table.rows;
     double probability[MOST_LEVELS];
@@ -151,6 +221,7 @@ const family ordinal_family = {
     .draw = draw,
     .fill_table = fill_table,
     .gradient = gradient,
+    .maximise = maximise,
     .to_natural = to_natural,
     .from_natural = from_natural,
     .add_information = add_information,

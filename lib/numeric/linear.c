@@ -158,9 +158,9 @@ bool cholesky(matrix a) {
 
 static void substitute(matrix factor, double *x) {
     for (size_t i = 0; i < factor.rows; i++)
-        x[i] = (x[i] - row_product(ROW(factor, i), x, i)) / AT(factor, i, i);
+        x[i] = (x[i] - row_product(ROW(factor, i), x, i)) * (1 / AT(factor, i, i));
     for (size_t i = factor.rows; i-- > 0;) {
-        x[i] /= AT(factor, i, i);
+        x[i] *= 1 / AT(factor, i, i);
         add_scaled(x, -x[i], ROW(factor, i), i);
     }
 }
