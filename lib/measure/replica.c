@@ -1,38 +1,34 @@
 #include "measure/replica.h"
 
+#include "measure/draw.h"
 #include "measure/information.h"
 #include "numeric/linear.h"
-#include <string.h>
 
 enum { FEWEST_PEOPLE = 8192, PEOPLE_PER_PARAMETER = 8 };
 
-/* Replaces the answers of pattern i, and keeps its group and its gaps. This draws from a
- * density, on the scale of the fit, where measure/draw.h needs a finished model. */
-static void redraw(const density *d, random_stream *stream, patterns *p, size_t i) {
-    const mixture *m = d->m;
-    const size_t k = random_category(stream, ROW(d->table, pattern_level(p, i, 0)), m->classes, 1);
-    for (size_t j = 1, index = 1; j < m->components; j++) {
-        const component *c = &m->component[j];
-        const piece own = piece_of(c, d->x, d->table, d->table);
-        if (c->family == &continuous_family) {
+/* Replaces the answers of pattern i, and keeps its group and its gaps. */
+static void redraw(const measurement *me, random_stream *stream, patterns *p, size_t i) {
+    const double *share = ROW(me->d.table, pattern_level(p, i, 0));
+    const size_t k = random_category(stream, share, me->m.classes, 1);
+    for (size_t j = 0, index = 1; j < me->model->items; j++) {
+        const component *c = &me->m.component[j + 1];
+        const double answer = model_draw_answer(me->model, stream, k, j);
+        if (c->item->kind == ITEM_CONTINUOUS) {
             double *y = &AT(p->values, i, c->first_value);
-            const double drawn =
-                own.x[k] + sqrt(-0.5 / AT(own.table, 2, k)) * random_normal(stream);
-            *y = isnan(*y) ? NAN : drawn;
+            *y = isnan(*y) ? NAN : (answer - c->centre) / c->scale;
             continue;
         }
         const pattern_column *of = &p->column[index];
         const size_t was = pattern_level(p, i, index++);
         uint8_t *state = &p->state[i * p->pitch + of->block];
         if (was < of->levels)
-            *state = (uint8_t)(*state - was * of->place +
-                               of->place * random_category(stream, &AT(own.table, 0, k), of->levels,
-                                                           own.table.stride));
+            *state = (uint8_t)(*state - was * of->place + (size_t)answer * of->place);
     }
 }
 
-lca_status expected_information(lca_context *ctx, arena *memory, const density *d, coordinates *at,
-                                matrix *out) {
+lca_status expected_information(lca_context *ctx, arena *memory, const measurement *me,
+                                coordinates *at, matrix *out) {
+    const density *d = &me->d;
     const size_t people = FEWEST_PEOPLE + PEOPLE_PER_PARAMETER * d->m->parameters;
     random_stream stream = random_open(0, RANDOM_SIMULATION, 0);
     patterns drawn;
@@ -40,7 +36,7 @@ lca_status expected_information(lca_context *ctx, arena *memory, const density *
     ALLOCATE(ctx, memory, m, 1);
     TRY(patterns_thin(ctx, memory, &d->m->data, people, ONE_PER_DRAW, &drawn));
     for (size_t i = 0; i < drawn.count; i++)
-        redraw(d, &stream, &drawn, i);
+        redraw(me, &stream, &drawn, i);
     TRY(mixture_vary(ctx, memory, d->m, &drawn, d->m->classes, m));
     TRY(coordinates_create(ctx, memory, m, d->x, at));
 

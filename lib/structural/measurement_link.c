@@ -63,7 +63,7 @@ static lca_status borrow_uncertainty(lca_context *ctx, arena *memory, const meas
     SCRATCH(scratch);
     coordinates at;
     matrix information, gradient, of_all, of_shares;
-    TRY(expected_information(ctx, &scratch, &step_one->d, &at, &information));
+    TRY(expected_information(ctx, &scratch, step_one, &at, &information));
     TRY(gradient_in(ctx, &scratch, &at, by_feature, width, &gradient));
     TRY(matrix_clone(ctx, &scratch, gradient, &of_all));
     TRY(matrix_clone(ctx, &scratch, gradient, &of_shares));
