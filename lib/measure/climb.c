@@ -8,7 +8,13 @@
     for (const component *(part) = (m)->component;                                                 \
          (part) < (m)->component + (m)->components && !(part)->fixed; (part)++)
 
-enum { METRIC_STEPS = 16, PACE_STEPS = 8, POLISH_PASSES = 40, MOST_RELEASES = 3 };
+enum {
+    METRIC_STEPS = 16,
+    PACE_STEPS = 8,
+    HASTY_PACE_STEPS = 2,
+    POLISH_PASSES = 40,
+    MOST_RELEASES = 3
+};
 enum { USUAL_PASSES = 5000 };
 
 static piece piece_now(const climber *c, const component *part) {
@@ -87,7 +93,6 @@ lca_status climber_create(lca_context *ctx, arena *memory, const mixture *m, siz
     TRY(quasi_newton_create(ctx, memory, (objective){evaluate, precondition, c}, m->free_parameters,
                             &c->steps));
     ALLOCATE(ctx, memory, c->scale, m->free_parameters);
-    ALLOCATE(ctx, memory, c->gradient, m->free_parameters);
     for (size_t i = 0; i < m->free_parameters; i++)
         c->scale[i] = 1;
     ALLOCATE(ctx, memory, c->factor, m->components);
@@ -100,28 +105,12 @@ lca_status climber_create(lca_context *ctx, arena *memory, const mixture *m, siz
     return LCA_OK;
 }
 
-/* Stands in for an M step that has no closed form. */
-static lca_status take_newton_step(lca_context *ctx, climber *c, const component *part, double *x) {
-    const double longest_step = 3;
-    double *step = c->gradient + part->first_parameter, length = longest_step;
-    part->family->gradient(piece_now(c, part), step, NULL);
-    TRY(factor_information(ctx, c, part));
-    cholesky_solve(c->factor[part - c->pass.d.m->component], matrix_of(step, 1, part->parameters));
-    for (size_t i = 0; i < part->parameters; i++)
-        length = fmax(length, fabs(step[i]));
-    add_scaled(x + part->first_parameter, longest_step / length, step, part->parameters);
-    return LCA_OK;
-}
-
 /* Regressions wait for the quasi-Newton steps. */
-lca_status climber_maximise(lca_context *ctx, climber *c, double *x) {
+void climber_maximise(const climber *c, double *x) {
     EACH_FREE(part, c->pass.d.m) {
-        if (part->family->maximise != NULL)
+        if (!is_regression(part))
             part->family->maximise(piece_now(c, part), x + part->first_parameter);
-        else if (!is_regression(part))
-            TRY(take_newton_step(ctx, c, part, x));
     }
-    return LCA_OK;
 }
 
 static lca_status begin(lca_context *ctx, climber *c, double *x, arithmetic way, size_t em_steps) {
@@ -132,7 +121,7 @@ static lca_status begin(lca_context *ctx, climber *c, double *x, arithmetic way,
     for (c->passes = 0; m->given != CLASS_KNOWN && c->passes < em_steps; c->passes++) {
         density_set_free(&c->pass.d, x);
         TRY(pass_run(ctx, &c->pass, false));
-        TRY(climber_maximise(ctx, c, x));
+        climber_maximise(c, x);
         TRY(checkpoint(ctx));
     }
     return LCA_OK;
@@ -158,22 +147,26 @@ static double rounding_error(const climber *c) {
 /* A climb gives up if it would stay below its rival even after many more steps at its recent pace.
  */
 static bool is_hopeless(double value, double recent_gain, double rival) {
-    return value + 25 * recent_gain + 1 < rival;
+    return value + 25 * recent_gain + 0.5 < rival;
 }
 
 /* Carries on from where the quasi-Newton steps stand. */
 static lca_status ascend(lca_context *ctx, climber *c, climb_goal goal, climb_outcome *out) {
     quasi_newton *q = &c->steps;
+    const size_t span = goal.hasty ? HASTY_PACE_STEPS : PACE_STEPS;
     double earlier[PACE_STEPS];
     size_t quiet = 0;
     for (size_t step = 0; quiet < 2 && !q->stuck && c->passes < goal.most_passes; step++) {
         if (step % METRIC_STEPS == 0)
             TRY(renew_metric(ctx, c));
+        const size_t back = size_min(step, span);
         const double recent_gain =
-            step >= PACE_STEPS ? q->value - earlier[step % PACE_STEPS] : INFINITY;
+            step < HASTY_PACE_STEPS
+                ? INFINITY
+                : (q->value - earlier[(step - back) % span]) * (double)span / (double)back;
         if (is_hopeless(q->value, recent_gain, goal.rival))
             break;
-        earlier[step % PACE_STEPS] = q->value;
+        earlier[step % span] = q->value;
         TRY(quasi_newton_step(ctx, q, rounding_error(c)));
         quiet = q->expected_gain < goal.tolerance ? quiet + 1 : 0;
         if (fabs(q->value - goal.rival) + q->expected_gain < goal.same)

@@ -11,7 +11,6 @@ typedef struct climber {
     quasi_newton steps;
     double *scale;  /* the metric of probabilities */
     matrix *factor; /* that of each other free component */
-    double *gradient;
     size_t passes;
 } climber;
 
@@ -22,6 +21,7 @@ typedef struct climb_goal {
     size_t most_passes;
     double same;  /* values this close are the same maximum */
     double rival; /* give up on coming near this value; -INFINITY never to */
+    bool hasty;   /* give up sooner, at the cost of some climbs that would have won */
 } climb_goal;
 
 typedef struct climb_outcome {
@@ -34,7 +34,7 @@ lca_status climber_create(lca_context *ctx, arena *memory, const mixture *m, siz
                           climber **out);
 
 /* The M step, from the counts and the density of the climber's pass. */
-lca_status climber_maximise(lca_context *ctx, climber *c, double *x);
+void climber_maximise(const climber *c, double *x);
 
 /* Each of these moves `x`. */
 lca_status take_em_steps(lca_context *ctx, climber *c, double *x, size_t steps);

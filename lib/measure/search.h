@@ -13,16 +13,20 @@ typedef struct search_plan {
     bool has_rival;
     double rival;    /* a value known already; starts that cannot beat it give up */
     bool value_only; /* only the maximum matters, not the last digits of where it lies */
+    bool brief;      /* the default search, ended after brief_starts */
 } search_plan;
 
 /* From the options starts, iterations and seed. */
 search_plan search_plan_of(const lca_options *options);
 
+/* A small part of the starts that the default search may take. */
+size_t brief_starts(const mixture *m);
+
 typedef struct search_outcome {
     double *x;
     double value;
     size_t starts;
-    size_t replicated; /* the starts that reached the best value */
+    size_t replicated; /* the independent starts that reached the best value */
     size_t discarded;  /* those in which a variance collapsed */
     bool converged, collapsed;
 } search_outcome;

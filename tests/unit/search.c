@@ -1,7 +1,8 @@
 /* The search for the maximum, and the numbering of its classes. */
+#include "base/parallel.h"
 #include "measure/align.h"
 #include "measure/measurement.h"
-#include "measure/reseed.h"
+#include "measure/perturb.h"
 #include "support/weights.h"
 
 #include <stdio.h>
@@ -111,6 +112,100 @@ TEST(reseeding_leaves_a_point_that_climbing_cannot) {
     assert_true(arrived >= 8);
 }
 
+static double climb_from(climber *c, double *x) {
+    climb_outcome reached;
+    assert_ok(take_em_steps(context(), c, x, 10));
+    assert_ok(climb_to_summit(context(), c, x, 5000, false, &reached));
+    return reached.value;
+}
+
+/* Five classes for three, on few people: nearly every start ends at a maximum of its own. */
+static measurement *open_rugged(void) {
+    return open_sample(200, 14, 5);
+}
+
+TEST(shaking_and_borrowing_each_pass_the_maxima_that_they_start_from) {
+    enum { LINES = 10, ATTEMPTS = 30 };
+    SCRATCH(scratch);
+    RELEASED measurement *me = open_rugged();
+    double x[MOST_PARAMETERS_HERE], donor[MOST_PARAMETERS_HERE], trial[MOST_PARAMETERS_HERE];
+    size_t by_shaking = 0, by_borrowing = 0;
+    climber *c;
+    assert_ok(climber_create(context(), &scratch, &me->m, 1, &c));
+    for (size_t i = 0; i < LINES; i++) {
+        random_stream stream = random_open(3, RANDOM_START, i);
+        mixture_draw(&me->m, &stream, x);
+        mixture_draw(&me->m, &stream, donor);
+        const double own = climb_from(c, x), both = fmax(own, climb_from(c, donor));
+        double shaken = -INFINITY, borrowed = -INFINITY;
+        for (size_t attempt = 0; attempt < ATTEMPTS; attempt++) {
+            memcpy(trial, x, sizeof x);
+            assert_ok(shake_classes(context(), c, &stream, 1, trial));
+            shaken = fmax(shaken, climb_from(c, trial));
+            memcpy(trial, x, sizeof x);
+            assert_ok(borrow_class(context(), c, &stream, donor, trial));
+            borrowed = fmax(borrowed, climb_from(c, trial));
+        }
+        by_shaking += shaken > own + 0.1;
+        by_borrowing += borrowed > both + 0.1;
+    }
+    assert_true(by_shaking >= 8 && by_borrowing >= 6);
+}
+
+static search_outcome search_with(arena *memory, const mixture *m, size_t starts, uint64_t seed,
+                                  size_t threads) {
+    const search_plan plan = {.starts = starts, .most_passes = 5000, .seed = seed};
+    search_outcome found;
+    assert_ok(call_begin(context()));
+    parallel_set_threads(context(), threads);
+    assert_ok(call_end(context(), search_maximum(context(), memory, m, plan, &found)));
+    return found;
+}
+
+TEST(the_default_search_beats_a_thousand_random_starts) {
+    SCRATCH(scratch);
+    RELEASED measurement *me = open_rugged();
+    double best = -INFINITY;
+    for (uint64_t seed = 0; seed < 1000; seed++)
+        best = fmax(best, search_with(&scratch, &me->m, 1, seed, 1).value);
+    for (uint64_t seed = 1; seed <= 3; seed++)
+        assert_true(search_with(&scratch, &me->m, 0, seed, 1).value > best + 0.01);
+}
+
+/* Lines that borrow soon stand at one maximum, which must not pass for its replication. */
+TEST(borrowing_depends_on_no_thread_and_replicates_nothing) {
+    SCRATCH(scratch);
+    RELEASED measurement *me = open_sample(400, 20, 7);
+    const search_outcome one = search_with(&scratch, &me->m, 600, 1, 1);
+    const search_outcome three = search_with(&scratch, &me->m, 600, 1, 3);
+    assert_memory_equal(one.x, three.x, me->m.parameters * sizeof *one.x);
+    assert_int_equal(one.replicated, 1);
+}
+
+/* Counts that follow the model exactly must be met, even from effects far out in the tails. */
+TEST(ordinal_m_steps_return_from_anywhere) {
+    enum { LEVELS = 6, CLASSES = 4, CELLS = LEVELS * CLASSES, PARAMETERS = LEVELS + CLASSES - 2 };
+    const item it = {.kind = ITEM_ORDINAL, .levels = LEVELS, .value = (double[]){1, 2, 3, 4, 6, 9}};
+    const component c = {.item = &it, .classes = CLASSES, .features = LEVELS};
+    random_stream stream = random_open(4, RANDOM_START, 0);
+    for (size_t trial = 0; trial < 200; trial++) {
+        double truth[PARAMETERS], x[PARAMETERS], table[CELLS], counts[CELLS];
+        const piece p = {&c, x, matrix_of(table, LEVELS, CLASSES),
+                         matrix_of(counts, LEVELS, CLASSES)};
+        for (size_t i = 0; i < PARAMETERS; i++) {
+            truth[i] = (i < LEVELS - 1 ? 1 : 2) * random_normal(&stream);
+            x[i] = (i < LEVELS - 1 ? 1 : 40) * random_normal(&stream);
+        }
+        ordinal_family.fill_table((piece){&c, truth, p.counts, p.counts});
+        for (size_t step = 0; step < 100; step++) {
+            ordinal_family.fill_table(p);
+            ordinal_family.maximise(p, x);
+        }
+        for (size_t cell = 0; cell < CELLS; cell++)
+            assert_near(table[cell], counts[cell], 1e-4);
+    }
+}
+
 /* Class k takes the parameters of class from[k]. */
 static void renumber(const measurement *me, const size_t *from, double *x) {
     RELEASED lca_model *renumbered = NULL;
@@ -144,6 +239,10 @@ int main(void) {
         cmocka_unit_test(a_search_on_a_sample_ends_at_the_maximum_of_all_the_data),
         cmocka_unit_test(rival_maxima_of_a_sample_are_compared_on_all_the_data),
         cmocka_unit_test(reseeding_leaves_a_point_that_climbing_cannot),
+        cmocka_unit_test(shaking_and_borrowing_each_pass_the_maxima_that_they_start_from),
+        cmocka_unit_test(the_default_search_beats_a_thousand_random_starts),
+        cmocka_unit_test(borrowing_depends_on_no_thread_and_replicates_nothing),
+        cmocka_unit_test(ordinal_m_steps_return_from_anywhere),
         cmocka_unit_test(every_renumbering_is_undone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
