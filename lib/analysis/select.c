@@ -47,19 +47,47 @@ static lca_status fit_next(lca_context *ctx, const measurement *smaller, search_
     return LCA_OK;
 }
 
-/* Every model from 1 class up is fitted, so that none depends on where the range starts. Each
- * measurement keeps the one before it alive, so `largest` holds them all. */
+static size_t first_tested(const selection *s) {
+    return s->first > 1 ? s->first : 2;
+}
+
+/* By so much that BIC has no doubt: the gain is several times what it charges. */
+static bool outclasses(const measurement *larger, const measurement *smaller) {
+    const size_t added = measurement_free_parameters(larger) - measurement_free_parameters(smaller);
+    return likelihood_ratio(smaller, larger) > 4 * (double)added * log(larger->rows.size);
+}
+
+static bool was_cut_short(const measurement *me) {
+    return me->model->record.starts >= brief_starts(&me->m);
+}
+
+/* With far too few classes, the ways to merge the real ones are endless, and the best is of no use.
+ * So searches are brief while each model outclasses the one before. Where that ends, the last three
+ * models are searched in full, since a missed maximum there could change the choice.
+ *
+ * Each measurement keeps the one before it alive, so `largest` holds them all. */
 static lca_status fit_range(lca_context *ctx, const lca_data *data, const lca_options *options,
                             selection *s, measurement **largest) {
-    const search_plan plan = search_plan_of(options);
-    TRY(measurement_open(ctx, data, option_text(options, OPTION_ITEMS), 1, options, largest));
+    const size_t lowest = first_tested(s) - 1;
+    search_plan plan = search_plan_of(options);
+    TRY(measurement_open(ctx, data, option_text(options, OPTION_ITEMS), lowest, options, largest));
     TRY(measurement_search(ctx, *largest, plan));
-    s->fitted[1] = *largest;
-    for (size_t classes = 2; classes <= s->last; classes++) {
+    s->fitted[lowest] = *largest;
+    size_t in_full_from = plan.starts > 0 ? 0 : s->last - 1;
+    for (size_t classes = lowest + 1; classes <= s->last; classes++) {
         RELEASED measurement *next = NULL;
-        TRY(fit_next(ctx, *largest, plan, &next));
+        plan.brief = classes < in_full_from;
+        TRY(fit_next(ctx, s->fitted[classes - 1], plan, &next));
         handle_release(*largest);
         s->fitted[classes] = *largest = handle_retain(next);
+        if (outclasses(next, s->fitted[classes - 1]))
+            continue;
+        const size_t latest = classes;
+        while (in_full_from > lowest + 1 && in_full_from + 2 > latest) {
+            in_full_from--;
+            if (in_full_from <= latest && was_cut_short(s->fitted[in_full_from]))
+                classes = in_full_from - 1; /* go back and fit it again */
+        }
     }
     return LCA_OK;
 }
@@ -92,10 +120,6 @@ static lca_status test_pair(lca_context *ctx, void *shared, size_t task, size_t 
     const size_t classes = job->s->last - task;
     return vlmr_compute(ctx, job->s->fitted[classes - 1], job->usable[classes - 1],
                         job->s->fitted[classes], job->usable[classes], &job->s->vlmr[classes]);
-}
-
-static size_t first_tested(const selection *s) {
-    return s->first > 1 ? s->first : 2;
 }
 
 static lca_status run_vlmr(lca_context *ctx, selection *s, lca_result *result) {

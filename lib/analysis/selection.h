@@ -6,7 +6,7 @@
 #include "base/limits.h"
 #include "measure/vlmr.h"
 
-/* The arrays are indexed by the number of classes. Those before `first` are fitted too. */
+/* The arrays are indexed by the number of classes. The model before `first` is fitted too. */
 typedef struct selection {
     size_t first, last;
     const measurement *fitted[MOST_CLASSES + 1];

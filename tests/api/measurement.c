@@ -211,6 +211,30 @@ TEST(hard_inputs) {
                  LCA_ERROR_DATA, "'u'");
 }
 
+/* Twelve equal classes, far apart: a smaller model can merge them in very many ways. */
+TEST(select_hurries_only_over_models_that_are_outclassed) {
+    enum { ROWS = 1800, CLASSES = 12 };
+    DATA data = NULL;
+    unsigned short seed[3] = {2, 7, 1};
+    assert_ok(lca_data_create(context(), ROWS, &data));
+    for (int j = 0; j < 40; j++) {
+        double yes[CLASSES], y[ROWS];
+        char name[16];
+        for (int k = 0; k < CLASSES; k++)
+            yes[k] = erand48(seed) < 0.5 ? 0.1 : 0.9;
+        for (int i = 0; i < ROWS; i++)
+            y[i] = erand48(seed) < yes[i % CLASSES];
+        (void)snprintf(name, sizeof name, "y%d", j);
+        add(data, name, y);
+    }
+    RESULT whole = SELECT(data, "items", "y0:y39", "classes", "1-12", "tables", "fit");
+    RESULT part = SELECT(data, "items", "y0:y39", "classes", "11-12", "tables", "fit");
+    for (int64_t row = 0; row < 2; row++)
+        assert_near(CELL(whole, "fit", "loglik", 10 + row), CELL(part, "fit", "loglik", row), 1e-4);
+    RESULT early = SELECT(data, "items", "y0:y39", "classes", "5-6", "tables", "fit");
+    assert_true(CELL(early, "fit", "starts", 0) > 2 * CELL(whole, "fit", "starts", 4));
+}
+
 TEST(two_thousand_items) {
     DATA data = NULL;
     unsigned short seed[3] = {1, 1, 1};
@@ -241,6 +265,7 @@ int main(void) {
         cmocka_unit_test(groups_differ_in_shares_alone),
         cmocka_unit_test(start_values_and_other_data),
         cmocka_unit_test(hard_inputs),
+        cmocka_unit_test(select_hurries_only_over_models_that_are_outclassed),
         cmocka_unit_test(two_thousand_items),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
