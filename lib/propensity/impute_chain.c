@@ -71,7 +71,8 @@ void chain_fill_predictors(const chain *c, const uint32_t *rows, matrix x) {
 
 /* ---- The Bayesian bootstrap ---------------------------------------------------------------- */
 
-/* A row of f people gets a gamma(f) weight, the sum of what they would get one by one. */
+/* A cluster's rows share one weight. Otherwise a row of f people gets a gamma(f) weight, the sum of
+ * what they would get one by one. */
 static lca_status draw_weights(lca_context *ctx, void *shared, size_t first, size_t end,
                                double *known) {
     const chain *c = shared;
@@ -83,8 +84,9 @@ static lca_status draw_weights(lca_context *ctx, void *shared, size_t first, siz
     vector_log(c->weight + first, end - first);
     for (size_t i = first; i < end; i++) {
         const double people = sample_frequency(s, i);
-        const double gamma =
-            people <= 1 ? -c->weight[i] : random_chi_square(&stream, 2 * people) / (2 * people);
+        const double gamma = s->cluster != NULL ? c->cluster_weight[s->cluster[i]]
+                             : people <= 1      ? -c->weight[i]
+                                           : random_chi_square(&stream, 2 * people) / (2 * people);
         c->weight[i] = s->weight[i] * gamma * !variable_lacks(c->target, i);
         count += c->weight[i] > 0;
     }
@@ -162,6 +164,8 @@ static lca_status sweep(lca_context *ctx, chain *c, bool modelled) {
         c->target = v;
         c->columns = model_columns(plan, v);
         c->seed = random_bits(&c->stream);
+        for (size_t g = 0; g < plan->rows.clusters; g++)
+            c->cluster_weight[g] = -log(random_uniform(&c->stream));
         TRY(parallel_sum(ctx, plan->rows.rows, 1, draw_weights, c, &known));
         c->known = (size_t)known;
         c->seed = random_bits(&c->stream);
@@ -185,6 +189,7 @@ static lca_status number_rows(lca_context *ctx, void *shared, size_t first, size
 static lca_status run_chain(lca_context *ctx, chain *c) {
     const imputation *plan = c->plan;
     ALLOCATE(ctx, c->memory, c->weight, plan->rows.rows);
+    ALLOCATE(ctx, c->memory, c->cluster_weight, plan->rows.clusters);
     ALLOCATE(ctx, c->memory, c->donor, plan->variables);
     ALLOCATE(ctx, c->memory, c->start, plan->variables);
     for (size_t j = 0; j < plan->variables; j++) {

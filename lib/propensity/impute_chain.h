@@ -15,6 +15,7 @@ typedef struct product {
 typedef struct chain_variable {
     const char *name;
     bool confounder, categorical;
+    bool curved; /* the analysis has a power of it */
     factor levels;
     const uint32_t *example; /* per level, a row that holds it */
     standardised number;
@@ -63,6 +64,7 @@ typedef struct chain {
     const chain_variable *target;
     size_t columns;
     double *weight;
+    double *cluster_weight;
     size_t known;  /* the rows of positive weight */
     uint64_t seed; /* of the loop in hand: each chunk of rows draws from a stream of its own */
 } chain;

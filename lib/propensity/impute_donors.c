@@ -1,4 +1,5 @@
-/* Imputing a number by predictive mean matching (Little 1988). */
+/* Imputing a number by predictive mean matching (Little 1988). Where the analysis has its square,
+ * donors must be alike in the prediction of that too, or the square would lose its relations. */
 #include "propensity/impute_chain.h"
 
 #include "base/parallel.h"
@@ -6,19 +7,26 @@
 #include "numeric/panel.h"
 #include "numeric/sort.h"
 
-enum { DONOR_PEOPLE = 5 };
+enum { DONOR_PEOPLE = 5, MOST_BANDS = 16, FEWEST_IN_BAND = 40 };
 
 static const double LINEAR_RIDGE = 1e-8; /* for each unit of weight */
+static const double BAND_GAP = 1e6;      /* between predictions, in standard deviations */
 
 /* Candidates stand in order of prediction, each on a stretch of a line as long as its weight. */
 typedef struct donor_pool {
     const chain *c;
     const double *slopes; /* NULL: every row predicts 0 */
+
+    /* The predictions of the square are cut into bands, each of which moves a prediction on. */
+    const double *square_slopes;
+    double cut[MOST_BANDS];
+    size_t cuts;
+
     keyed_row *candidate;
     double *start; /* of each one's stretch, and last the end of the line */
 } donor_pool;
 
-/* The cross-products of the predictors, with the variable itself as a last one. */
+/* The cross-products of the predictors, and then of the variable and any square. */
 static lca_status add_products(lca_context *ctx, void *shared, size_t first, size_t end,
                                double *sums) {
     SCRATCH(scratch);
@@ -27,30 +35,33 @@ static lca_status add_products(lca_context *ctx, void *shared, size_t first, siz
     matrix x;
     uint32_t rows[TILE_ROWS];
     double weight[TILE_ROWS];
-    TRY(panel_create(ctx, &scratch, c->columns + 1, end - first, &x));
+    TRY(panel_create(ctx, &scratch, c->columns + 1 + c->target->curved, end - first, &x));
     while ((x.columns = take_rows(c->weight, &first, end, rows)) > 0) {
         chain_fill_predictors(c, rows, x);
         for (size_t i = 0; i < x.columns; i++) {
             weight[i] = c->weight[rows[i]];
             AT(x, c->columns, i) = (numeric_at(&y.values, rows[i]) - y.centre) / y.scale;
         }
+        for (size_t i = 0; c->target->curved && i < x.columns; i++)
+            AT(x, c->columns + 1, i) = AT(x, c->columns, i) * AT(x, c->columns, i);
         PANEL_ADD_SQUARES(matrix_of(sums, x.rows, x.rows), x, weight);
     }
     return checkpoint(ctx);
 }
 
-static lca_status fit_linear(lca_context *ctx, arena *memory, chain *c, const double **slopes) {
-    const size_t p = c->columns;
+static lca_status fit_linear(lca_context *ctx, arena *memory, chain *c, donor_pool *pool) {
+    const size_t p = c->columns, responses = 1 + (size_t)c->target->curved, width = p + responses;
     matrix sums;
-    TRY(matrix_create(ctx, memory, p + 1, p + 1, &sums));
-    TRY(parallel_sum(ctx, c->plan->rows.rows, (p + 1) * (p + 1), add_products, c, sums.at));
+    TRY(matrix_create(ctx, memory, width, width, &sums));
+    TRY(parallel_sum(ctx, c->plan->rows.rows, width * width, add_products, c, sums.at));
     for (size_t k = 1; k < p; k++)
         AT(sums, k, k) += LINEAR_RIDGE * AT(sums, 0, 0);
     if (!cholesky(matrix_block(sums, 0, 0, p, p)))
         return FAIL(ctx, LCA_ERROR_NUMERIC, "the model that imputes '%s' could not be fitted",
                     c->target->name);
-    cholesky_solve(matrix_block(sums, 0, 0, p, p), matrix_block(sums, p, 0, 1, p));
-    *slopes = ROW(sums, p);
+    cholesky_solve(matrix_block(sums, 0, 0, p, p), matrix_block(sums, p, 0, responses, p));
+    pool->slopes = ROW(sums, p);
+    pool->square_slopes = c->target->curved ? ROW(sums, p + 1) : NULL;
     return LCA_OK;
 }
 
@@ -60,6 +71,16 @@ static void predict(const donor_pool *pool, const uint32_t *rows, matrix x, doub
         return;
     chain_fill_predictors(pool->c, rows, x);
     PANEL_COMBINE(out, x, pool->slopes);
+    if (pool->cuts == 0)
+        return;
+    double square[TILE_ROWS];
+    PANEL_COMBINE(square, x, pool->square_slopes);
+    for (size_t i = 0; i < x.columns; i++) {
+        int band = 0;
+        for (size_t k = 0; k < pool->cuts; k++)
+            band += square[i] >= pool->cut[k];
+        out[i] += band * BAND_GAP;
+    }
 }
 
 /* Rows that cannot give a value sort last. */
@@ -91,6 +112,26 @@ static lca_status measure_stretches(lca_context *ctx, void *shared, size_t first
     return checkpoint(ctx);
 }
 
+static lca_status rank_candidates(lca_context *ctx, donor_pool *pool) {
+    TRY(parallel_rows(ctx, pool->c->plan->rows.rows, list_candidates, pool));
+    return sort_rows(ctx, pool->candidate, pool->c->plan->rows.rows);
+}
+
+/* The cuts are candidates' own predictions, so that no band is empty. */
+static lca_status cut_bands(lca_context *ctx, donor_pool *pool) {
+    const size_t known = pool->c->known, bands = size_min(known / FEWEST_IN_BAND, MOST_BANDS);
+    donor_pool by_square = {
+        .c = pool->c, .slopes = pool->square_slopes, .candidate = pool->candidate};
+    TRY(rank_candidates(ctx, &by_square));
+    double last = pool->candidate[0].key;
+    for (size_t band = 1; band < bands; band++) {
+        const double cut = pool->candidate[known * band / bands].key;
+        if (cut > last)
+            last = pool->cut[pool->cuts++] = cut;
+    }
+    return LCA_OK;
+}
+
 static lca_status gather_pool(lca_context *ctx, arena *memory, donor_pool *pool) {
     const size_t rows = pool->c->plan->rows.rows, known = pool->c->known;
     if (known == 0)
@@ -98,8 +139,9 @@ static lca_status gather_pool(lca_context *ctx, arena *memory, donor_pool *pool)
                     pool->c->target->name);
     ALLOCATE(ctx, memory, pool->candidate, rows);
     ALLOCATE(ctx, memory, pool->start, known + 1);
-    TRY(parallel_rows(ctx, rows, list_candidates, pool));
-    TRY(sort_rows(ctx, pool->candidate, rows));
+    if (pool->square_slopes != NULL)
+        TRY(cut_bands(ctx, pool));
+    TRY(rank_candidates(ctx, pool));
     TRY(parallel_rows(ctx, known, measure_stretches, pool));
     double total = 0;
     for (size_t i = 1; i <= known; i++)
@@ -192,7 +234,7 @@ lca_status chain_draw_donors(lca_context *ctx, chain *c, bool modelled) {
     SCRATCH(scratch);
     donor_pool pool = {.c = c};
     if (modelled)
-        TRY(fit_linear(ctx, &scratch, c, &pool.slopes));
+        TRY(fit_linear(ctx, &scratch, c, &pool));
     TRY(gather_pool(ctx, &scratch, &pool));
     return parallel_rows(ctx, c->target->gaps, draw_donors, &pool);
 }

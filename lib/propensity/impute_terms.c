@@ -52,6 +52,7 @@ static void add_term(const imputation *plan, const term *t, const span response[
         if (part != v)
             others.of[others.count++] = span_of(part);
     }
+    v->curved |= others.count + 1 < t->degree;
     add_products(v, others);
     if (others.count == 0 || others.count == t->degree)
         return;

@@ -157,9 +157,32 @@ TEST(an_interaction_of_confounders_survives_imputation) {
     people_free(&p);
 }
 
+/* The same, where treatment and class go with how far x lies from 0. */
+TEST(a_square_survives_imputation) {
+    const world clouth = clouth_world(0);
+    people p = people_draw(&clouth, 3000, 1);
+    uint64_t stream = 9;
+    for (size_t row = 0; row < p.rows; row++) {
+        const double x = 3.4 * next_uniform(&stream) - 1.7;
+        const double chance = 1 / (1 + exp(1.5 * (1 - x * x)));
+        const bool high = next_uniform(&stream) < chance;
+        for (size_t j = 0; j < 6; j++)
+            p.values[j][row] = next_uniform(&stream) < (high ? 0.9 : 0.1);
+        people_column(&p, "z")[row] = next_uniform(&stream) < chance;
+        people_column(&p, "x")[row] = row % 2 ? NAN : x;
+    }
+    lca_result *r = run_people(
+        &p, CLOUTH_EFFECT "classes 2 missing-confounders impute imputations 10 confounders x^2,c1");
+    assert_column(r, "effects", "estimate", 0.04, 0);
+    assert_column(r, "effects", "se", 0.01, 0.025);
+    lca_result_free(r);
+    people_free(&p);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(pooling_agrees_with_mice),
+        cmocka_unit_test(a_square_survives_imputation),
         cmocka_unit_test(an_interaction_of_confounders_survives_imputation),
         cmocka_unit_test(equal_sets_pool_to_the_plain_analysis),
         cmocka_unit_test(a_later_set_that_does_not_fit_is_named),
