@@ -12,7 +12,8 @@ enum { SWEEPS = 10 };
 
 static const double LOGISTIC_RIDGE = 0.01; /* a prior standard deviation of 10 */
 
-/* The draw itself moves the log-likelihood by about a half for each coefficient. */
+/* The draw itself moves the log-likelihood by about a half for each coefficient. Before the last
+ * sweep this much is allowed for each row, so that on large data one of Newton's steps will do. */
 static const double LOGISTIC_TOLERANCE = 1e-3;
 
 /* ---- Predictors ---------------------------------------------------------------------------- */
@@ -131,7 +132,7 @@ static lca_status draw_categories(lca_context *ctx, void *shared, size_t first, 
     return checkpoint(ctx);
 }
 
-static lca_status impute_categories(lca_context *ctx, chain *c) {
+static lca_status impute_categories(lca_context *ctx, chain *c, bool last) {
     SCRATCH(scratch);
     const chain_variable *v = c->target;
     double **start = &c->start[v - c->plan->variable];
@@ -144,7 +145,7 @@ static lca_status impute_categories(lca_context *ctx, chain *c) {
                                  .state = c,
                                  .start = *start,
                                  .ridge = LOGISTIC_RIDGE,
-                                 .tolerance = LOGISTIC_TOLERANCE};
+                                 .tolerance = LOGISTIC_TOLERANCE * (last ? 1 : (double)c->known)};
     logistic_draw draw = {.c = c};
     TRY(glm_fit(ctx, &scratch, &problem, &draw.model));
     if (*start == NULL)
@@ -155,7 +156,9 @@ static lca_status impute_categories(lca_context *ctx, chain *c) {
 
 /* ---- The chain ------------------------------------------------------------------------------ */
 
-static lca_status sweep(lca_context *ctx, chain *c, bool modelled) {
+/* Sweep 0 draws at random, which is how a chain starts. */
+static lca_status sweep(lca_context *ctx, chain *c, size_t number) {
+    const bool modelled = number > 0;
     const imputation *plan = c->plan;
     for (const chain_variable *v = plan->variable; v < plan->variable + plan->variables; v++) {
         if (v->gaps == 0)
@@ -170,7 +173,7 @@ static lca_status sweep(lca_context *ctx, chain *c, bool modelled) {
         c->known = (size_t)known;
         c->seed = random_bits(&c->stream);
         if (modelled && v->categorical && v->width > 0)
-            TRY(impute_categories(ctx, c));
+            TRY(impute_categories(ctx, c, number == SWEEPS));
         else
             TRY(chain_draw_donors(ctx, c, modelled && !v->categorical));
     }
@@ -200,9 +203,9 @@ static lca_status run_chain(lca_context *ctx, chain *c) {
     }
     /* A lone incomplete variable depends on no imputed value, so one sweep is exact. */
     if (plan->incomplete == 1)
-        return sweep(ctx, c, true);
-    for (size_t done = 0; done <= SWEEPS; done++)
-        TRY(sweep(ctx, c, done > 0));
+        return sweep(ctx, c, SWEEPS);
+    for (size_t number = 0; number <= SWEEPS; number++)
+        TRY(sweep(ctx, c, number));
     return LCA_OK;
 }
 

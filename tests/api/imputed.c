@@ -170,6 +170,7 @@ TEST(a_square_survives_imputation) {
             p.values[j][row] = next_uniform(&stream) < (high ? 0.9 : 0.1);
         people_column(&p, "z")[row] = next_uniform(&stream) < chance;
         people_column(&p, "x")[row] = row % 2 ? NAN : x;
+        people_column(&p, "c1")[row] = x + 4 * next_uniform(&stream);
     }
     lca_result *r = run_people(
         &p, CLOUTH_EFFECT "classes 2 missing-confounders impute imputations 10 confounders x^2,c1");
