@@ -67,6 +67,9 @@ typedef struct family {
     void (*add_gradient)(regression_tile t, matrix weight, double *gradient);
     lca_status (*add_curvature)(lca_context *ctx, regression_tile t, matrix weight,
                                 matrix information);
+    /* NULL, or a short cut to the information that a row of doubts for each pattern takes away. */
+    lca_status (*add_doubts)(lca_context *ctx, regression_tile t, matrix doubts,
+                             matrix information);
     /* Row k of `slopes` becomes the derivatives of pattern i's log density in class k. */
     void (*pattern_slopes)(regression_tile t, size_t i, matrix slopes);
     /* Adds those derivatives times `multiplier` to each pattern's row of classes x targets. */
@@ -75,6 +78,18 @@ typedef struct family {
 
 static inline bool is_regression(const component *c) {
     return c->family->add_log_density != NULL;
+}
+
+/* The covariance of class indicators is the sum over pairs l < k of doubt_kl (e_k - e_l)(e_k -
+ * e_l)'. Doubts are listed by k and then by l. */
+static inline size_t class_pairs(size_t classes) {
+    return classes * (classes - 1) / 2;
+}
+
+static inline void add_class_doubts(const double *probability, double weight, size_t classes,
+                                    double *doubt) {
+    for (size_t k = 1; k < classes; doubt += k++)
+        add_scaled(doubt, weight * probability[k], probability, k);
 }
 
 /* Keeps logarithms finite, and a row that no class explains scorable. */

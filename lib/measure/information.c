@@ -21,27 +21,19 @@ lca_status check_information_size(lca_context *ctx, size_t parameters, size_t su
 }
 
 /* What is lost is the sum over patterns of J' C J (slope_products.h), where C is the covariance of
- * the class indicators: the sum over k < l of doubt_kl (e_k - e_l)(e_k - e_l)'. */
-static size_t class_pairs(const mixture *m) {
-    return m->classes * (m->classes - 1) / 2;
-}
-
-static void add_doubts(const double *posterior, double weight, size_t classes, double *doubt) {
-    for (size_t k = 1; k < classes; doubt += k++)
-        add_scaled(doubt, weight * posterior[k], posterior, k);
-}
+ * the class indicators. */
 
 /* False, and all zeros, if the pattern's class is as good as certain. */
 static bool find_doubts(const mixture *m, const tile *t, size_t i, double *doubt) {
     const double *joint = ROW(t->joint, i), weight = m->data.weight[t->pattern[i]];
-    const size_t pairs = class_pairs(m);
+    const size_t pairs = class_pairs(m->classes);
     memset(doubt, 0, pairs * sizeof *doubt);
     if (m->given == CLASS_LATENT)
-        add_doubts(joint, weight, m->classes, doubt);
+        add_class_doubts(joint, weight, m->classes, doubt);
     for (size_t s = 0; m->given == CLASS_MISCLASSIFIED && s < m->classes; s++) {
         double posterior[MOST_CLASSES];
         posterior_given_assignment(m->errors, m->classes, joint, s, posterior);
-        add_doubts(posterior, AT(m->assigned, t->pattern[i], s), m->classes, doubt);
+        add_class_doubts(posterior, AT(m->assigned, t->pattern[i], s), m->classes, doubt);
     }
     for (size_t pair = 0; pair < pairs; pair++)
         if (doubt[pair] > NEGLIGIBLE_DOUBT * weight)
@@ -77,8 +69,8 @@ static lca_status weigh_by_doubt(lca_context *ctx, const void *state, size_t fir
 
 static lca_status subtract_categorical(lca_context *ctx, const coordinates *at, matrix half) {
     const mixture *m = at->d.m;
-    const pair_request request = {&m->data, free_columns(m), class_pairs(m), weigh_by_doubt,
-                                  &at->d};
+    const pair_request request = {&m->data, free_columns(m), class_pairs(m->classes),
+                                  weigh_by_doubt, &at->d};
     SCRATCH(scratch);
     pair_tables tables;
     TRY(check_information_size(ctx, 0, pair_tables_size(request)));
@@ -170,7 +162,7 @@ static lca_status sum_dense(lca_context *ctx, void *shared, size_t first, size_t
     TRY(matrix_create(ctx, &scratch, rows * (m->classes - 1), job->count, &w.slopes));
     TRY(matrix_create(ctx, &scratch, rows * (m->classes - 1), job->count, &w.weighted));
     TRY(matrix_create(ctx, &scratch, rows, cross_width(job), &w.cross));
-    ALLOCATE(ctx, &scratch, w.doubt, class_pairs(m));
+    ALLOCATE(ctx, &scratch, w.doubt, class_pairs(m->classes));
     ALLOCATE(ctx, &scratch, w.room, coordinates_room(job->at));
     for (; first < end; first += TILE_ROWS) {
         tile_load_range(w.t, &job->at->d, first, end);
@@ -208,6 +200,33 @@ static lca_status subtract_measured(lca_context *ctx, const coordinates *at, mat
     return LCA_OK;
 }
 
+/* ---- With a regression alone --------------------------------------------------------------- */
+
+static bool has_short_cut(const mixture *m) {
+    return m->component->family->add_doubts != NULL &&
+           m->component->parameters == m->free_parameters;
+}
+
+static lca_status sum_doubts(lca_context *ctx, void *shared, size_t first, size_t end,
+                             double *sums) {
+    const density *d = shared;
+    const component *c = d->m->component;
+    SCRATCH(scratch);
+    tile *t = NULL;
+    matrix doubts;
+    TRY(tile_create(ctx, &scratch, d->m, end - first, &t));
+    TRY(matrix_create(ctx, &scratch, t->joint.rows, class_pairs(c->classes), &doubts));
+    for (; first < end; first += TILE_ROWS) {
+        tile_load_range(t, d, first, end);
+        for (size_t i = 0; i < t->rows; i++)
+            find_doubts(d->m, t, i, ROW(doubts, i));
+        TRY(c->family->add_doubts(ctx, tile_regression(t, d, 0), doubts,
+                                  matrix_of(sums, c->parameters, c->parameters)));
+        TRY(checkpoint(ctx));
+    }
+    return LCA_OK;
+}
+
 /* ---- The whole ----------------------------------------------------------------------------- */
 
 /* A probability is linear in its coordinates, so its logarithm bends by the square of its slope. */
@@ -238,7 +257,13 @@ lca_status observed_information(lca_context *ctx, arena *memory, const coordinat
     const mixture *m = at->d.m;
     TRY(check_information_size(ctx, at->count, 0));
     TRY(matrix_create(ctx, memory, at->count, at->count, out));
-    if (m->given != CLASS_KNOWN && m->classes > 1) {
+    const bool loses = m->given != CLASS_KNOWN && m->classes > 1;
+    if (loses && has_short_cut(m)) {
+        const size_t cells = at->count * at->count;
+        TRY(parallel_sum(ctx, m->data.count, cells, sum_doubts, (void *)&at->d, out->at));
+        for (size_t cell = 0; cell < cells; cell++)
+            out->at[cell] = -out->at[cell];
+    } else if (loses) {
         TRY(subtract_categorical(ctx, at, *out));
         TRY(subtract_measured(ctx, at, *out));
         matrix_add_transpose(*out);

@@ -43,11 +43,18 @@ static double complex exponent(const mixture *q, double complex s) {
     return -s * q->x - clog(s) - log_product / 2;
 }
 
+/* Far quicker than C's division, which also guards against infinities. */
+static double complex reciprocal(double complex z) {
+    const double scale = 1 / (fabs(creal(z)) + fabs(cimag(z)));
+    z *= scale;
+    return conj(z) * (scale / (creal(z) * creal(z) + cimag(z) * cimag(z)));
+}
+
 static double complex slope(const mixture *q, double complex s) {
     double complex sum = -q->x - 1 / s;
     for (size_t i = 0; i < q->count; i++) {
         const double weight = q->weight[i] / q->scale;
-        sum += weight / (1 - 2 * weight * s);
+        sum += weight * reciprocal(1 - 2 * weight * s);
     }
     return sum;
 }

@@ -90,25 +90,49 @@ static void add_gradient(regression_tile t, matrix weight, double *gradient) {
              AS_IS);
 }
 
-/* (diag(p) - p p') (x) x x', summed over the patterns. */
+static void add_block(matrix information, size_t k, size_t l, double sign, matrix part) {
+    for (size_t i = 0; k > 0 && l > 0 && i < part.rows; i++)
+        add_scaled(&AT(information, (k - 1) * part.rows + i, (l - 1) * part.rows), sign,
+                   ROW(part, i), part.rows);
+}
+
+/* The slopes of two classes differ by x in the coefficients of each. */
+static lca_status add_doubts(lca_context *ctx, regression_tile t, matrix doubts,
+                             matrix information) {
+    const size_t width = t.values.columns, rows = t.values.rows;
+    SCRATCH(scratch);
+    matrix weighted, products;
+    TRY(matrix_create(ctx, &scratch, rows, t.of->parameters, &weighted));
+    TRY(matrix_create(ctx, &scratch, t.of->parameters, width, &products));
+    for (size_t k = 1, first = 0; k < t.of->classes; first += k++) {
+        weighted.columns = products.rows = k * width;
+        for (size_t i = 0; i < rows; i++)
+            for (size_t l = 0; l < k; l++)
+                for (size_t j = 0; j < width; j++)
+                    AT(weighted, i, l * width + j) = AT(doubts, i, first + l) * AT(t.values, i, j);
+        multiply(products, 0, 1, weighted, TRANSPOSED, t.values, AS_IS);
+        for (size_t l = 0; l < k; l++) {
+            const matrix part = matrix_rows(products, l * width, width);
+            add_block(information, k, k, 1, part);
+            add_block(information, l, l, 1, part);
+            add_block(information, k, l, -1, part);
+            add_block(information, l, k, -1, part);
+        }
+    }
+    return LCA_OK;
+}
+
+/* What is known with the classes seen is what would be lost with nothing seen. */
 static lca_status add_curvature(lca_context *ctx, regression_tile t, matrix weight,
                                 matrix information) {
-    const size_t width = t.values.columns, rows = weight.rows;
-    const matrix share = membership_shares(t);
+    const size_t classes = t.of->classes;
     SCRATCH(scratch);
-    matrix spread, weighted;
-    TRY(matrix_create(ctx, &scratch, rows, t.of->parameters, &spread));
-    TRY(matrix_create(ctx, &scratch, rows, t.of->parameters, &weighted));
-    for (size_t i = 0; i < rows; i++) {
-        for (size_t k = 1; k < weight.columns; k++)
-            add_scaled(&AT(spread, i, (k - 1) * width), -AT(share, i, k), ROW(t.values, i), width);
-        add_scaled(ROW(weighted, i), -row_total(weight, i), ROW(spread, i), spread.columns);
-    }
-    add_symmetric_product(information, spread, weighted);
-    for (size_t at = 0; at < information.rows; at += width)
-        multiply(matrix_block(information, at, at, width, width), 1, 1, t.values, TRANSPOSED,
-                 matrix_block(weighted, 0, at, rows, width), AS_IS);
-    return LCA_OK;
+    matrix doubts;
+    TRY(matrix_create(ctx, &scratch, weight.rows, class_pairs(classes), &doubts));
+    for (size_t i = 0; i < weight.rows; i++)
+        add_class_doubts(ROW(membership_shares(t), i), row_total(weight, i), classes,
+                         ROW(doubts, i));
+    return add_doubts(ctx, t, doubts, information);
 }
 
 static lca_status add_linear_curvature(lca_context *ctx, regression_tile t, matrix weight,
@@ -189,6 +213,7 @@ const family membership_family = {
     .fill_shares = fill_shares,
     .add_gradient = add_gradient,
     .add_curvature = add_curvature,
+    .add_doubts = add_doubts,
     .pattern_slopes = pattern_slopes,
     .add_pulls = add_pulls,
 };
