@@ -198,10 +198,12 @@ static inline void add_pattern_slopes(const coordinates *at, const tile *t, size
                 out[s->k * row_step + s->coordinate] += weight[s->k] * s->value;
             }
     }
-    for (size_t f = 0; f < t->moments.columns; f++)
+    for (size_t f = 0; f < tile_moments(t); f++) {
+        const double moment = tile_moment(t, i, f);
         EACH_SLOPE(s, at, p->features + f) {
-            out[s->k * row_step + s->coordinate] += weight[s->k] * s->value * AT(t->moments, i, f);
+            out[s->k * row_step + s->coordinate] += weight[s->k] * s->value * moment;
         }
+    }
     for (size_t j = 0; j < m->regressions; j++) {
         const component *c = m->regression[j];
         const matrix slopes = matrix_of(room, m->classes, c->parameters);

@@ -1,6 +1,7 @@
 #include "measure/density.h"
 
 #include "base/limits.h"
+#include "measure/kernels/moments.h"
 #include "numeric/kernels/rows.h"
 #include "numeric/linear.h"
 #include "numeric/vector.h"
@@ -76,7 +77,7 @@ lca_status tile_create(lca_context *ctx, arena *memory, const mixture *m, size_t
     ALLOCATE(ctx, memory, t, 1);
     ALLOCATE(ctx, memory, t->gathered_state, rows * m->data.pitch);
     TRY(matrix_create(ctx, memory, rows, m->data.values.columns, &t->gathered_values));
-    TRY(matrix_create(ctx, memory, rows, m->features - m->data.features, &t->moments));
+
     TRY(mixture_create_table(ctx, memory, m, rows, &t->joint));
     TRY(matrix_create(ctx, memory, m->given == CLASS_MISCLASSIFIED ? 2 * rows : 0, m->classes,
                       &t->chance));
@@ -88,32 +89,22 @@ lca_status tile_create(lca_context *ctx, arena *memory, const mixture *m, size_t
     return LCA_OK;
 }
 
-/* The continuous items' values are the last. */
-static void fill_moments(tile *t) {
-    const size_t count = t->moments.columns / CONTINUOUS_FEATURES;
-    t->moments.rows = t->rows;
-    for (size_t i = 0; count > 0 && i < t->rows; i++) {
-        const double *restrict y = &AT(t->values, i, t->values.columns - count);
-        double *restrict moment = ROW(t->moments, i);
-        for (size_t j = 0; j < count; j++, moment += CONTINUOUS_FEATURES) {
-            const bool answered = !isnan(y[j]);
-            const double value = answered ? y[j] : 0;
-            moment[0] = answered;
-            moment[1] = value;
-            moment[2] = value * value;
-        }
-    }
+static void find_measures(tile *t, const mixture *m) {
+    const size_t count = (m->features - m->data.features) / CONTINUOUS_FEATURES;
+    t->measures = matrix_block(t->values, 0, t->values.columns - count, t->rows, count);
+    t->has_gaps =
+        count > 0 && isnan(vector_dot(t->values.at, t->values.at, t->rows * t->values.columns));
 }
 
 /* They come last. */
 static matrix moment_rows(matrix of_feature, const tile *t) {
-    return matrix_rows(of_feature, of_feature.rows - t->moments.columns, t->moments.columns);
+    return matrix_rows(of_feature, of_feature.rows - tile_moments(t), tile_moments(t));
 }
 
 void tile_add_features(const tile *t, const patterns *blocks, feature_sums values, matrix out) {
-    if (t->moments.columns > 0)
-        multiply(matrix_rows(out, 0, t->rows), 1, 1, t->moments, AS_IS,
-                 moment_rows(values.of_feature, t), AS_IS);
+    if (t->measures.columns > 0)
+        DISPATCH(moments_add_rows)
+    (t->measures, t->has_gaps, moment_rows(values.of_feature, t), out);
     DISPATCH(blocks_add_rows)
     (blocks, t->state, values.of_state.at, matrix_rows(out, 0, round_up(t->rows, PATTERN_GROUP)));
 }
@@ -158,7 +149,7 @@ void tile_load_range(tile *t, const density *d, size_t first, size_t end) {
         t->pattern[i] = (uint32_t)(first + i);
     t->state = p->state + first * p->pitch;
     t->values = matrix_rows(p->values, first, t->rows);
-    fill_moments(t);
+    find_measures(t, d->m);
     compute_joint(t, d);
 }
 
@@ -176,7 +167,7 @@ void tile_load_rows(tile *t, const density *d, const uint32_t *data_rows, size_t
         for (size_t j = 0; j < p->values.columns; j++)
             AT(t->values, i, j) = AT(p->values, t->pattern[i], j);
     }
-    fill_moments(t);
+    find_measures(t, d->m);
 
     compute_joint(t, d);
 }
@@ -196,9 +187,9 @@ void feature_sums_add(feature_sums sums, const mixture *m, const tile *t, matrix
     DISPATCH(blocks_count_rows)
     (&m->data, t->state, matrix_rows(weight, 0, round_up(t->rows, PATTERN_GROUP)),
      sums.of_state.at);
-    if (t->moments.columns > 0)
-        multiply(moment_rows(sums.of_feature, t), 1, 1, t->moments, TRANSPOSED,
-                 matrix_rows(weight, 0, t->rows), AS_IS);
+    if (t->measures.columns > 0)
+        DISPATCH(moments_count_rows)
+    (t->measures, t->has_gaps, weight, moment_rows(sums.of_feature, t));
 }
 
 /* The M step's product: the transposed state designs turn counts of states into counts of levels.

@@ -40,7 +40,8 @@ typedef struct tile {
     uint32_t pattern[TILE_ROWS];
     const uint8_t *state;
     matrix values;
-    matrix moments; /* the features of the continuous items */
+    matrix measures; /* the values of the continuous items, which are the last */
+    bool has_gaps;   /* among those */
     matrix memo[MOST_REGRESSIONS];
     matrix joint; /* the classes' densities over their sum; their logarithms if CLASS_KNOWN */
     double total[TILE_ROWS], log_scale[TILE_ROWS]; /* that sum is total * exp(log_scale) */
@@ -57,6 +58,17 @@ lca_status tile_create(lca_context *ctx, arena *memory, const mixture *m, size_t
  * row without a pattern borrows the first. */
 void tile_load_range(tile *t, const density *d, size_t first, size_t end);
 void tile_load_rows(tile *t, const density *d, const uint32_t *data_rows, size_t rows);
+
+static inline size_t tile_moments(const tile *t) {
+    return t->measures.columns * CONTINUOUS_FEATURES;
+}
+
+/* One of the features of pattern i's continuous items: 1, y or y^2, or 0 for a gap. */
+static inline double tile_moment(const tile *t, size_t i, size_t feature) {
+    const double y = AT(t->measures, i, feature / CONTINUOUS_FEATURES);
+    const double moment[CONTINUOUS_FEATURES] = {1, y, y * y};
+    return isnan(y) ? 0 : moment[feature % CONTINUOUS_FEATURES];
+}
 
 /* The logarithm of each pattern's density. */
 void tile_log_totals(const tile *t, double *out);

@@ -46,8 +46,8 @@ static void add_pattern(const mixture *m, const tile *t, double weight, matrix c
         if (level < p->column[j].levels)
             AT(counts, p->column[j].first_feature + level, k) += weight;
     }
-    for (size_t f = 0; f < t->moments.columns; f++)
-        AT(counts, p->features + f, k) += weight * AT(t->moments, 0, f);
+    for (size_t f = 0; f < tile_moments(t); f++)
+        AT(counts, p->features + f, k) += weight * tile_moment(t, 0, f);
 }
 
 lca_status reseed_class(lca_context *ctx, climber *c, random_stream *stream, double *x) {

@@ -67,7 +67,7 @@ void KERNEL(blocks_add_rows)(const patterns *p, const uint8_t *state, const doub
                              matrix log_joint) {
     const patterns local = *p;
     const size_t stride = log_joint.stride;
-    for (size_t i = 0; i < log_joint.rows; i += PATTERN_GROUP) {
+    for (size_t i = 0; local.blocks > 0 && i < log_joint.rows; i += PATTERN_GROUP) {
         if (stride % 8 == 0)
             combine_quad(&local, state + i * local.pitch, table, stride, 2, true,
                          ROW(log_joint, i));
@@ -77,8 +77,23 @@ void KERNEL(blocks_add_rows)(const patterns *p, const uint8_t *state, const doub
     }
 }
 
+/* With class shares as the only column, each addition would wait for the one before. */
+static void count_one_state(matrix weight, double *counts) {
+    for (size_t k = 0; k < weight.stride; k += 4) {
+        quad sum = QUAD(counts + k);
+        for (size_t i = 0; i < weight.rows; i += PATTERN_GROUP)
+            sum += (QUAD(&AT(weight, i, k)) + QUAD(&AT(weight, i + 1, k))) +
+                   (QUAD(&AT(weight, i + 2, k)) + QUAD(&AT(weight, i + 3, k)));
+        QUAD(counts + k) = sum;
+    }
+}
+
 void KERNEL(blocks_count_rows)(const patterns *p, const uint8_t *state, matrix weight,
                                double *state_counts) {
+    if (p->states == 1)
+        count_one_state(weight, state_counts);
+    if (p->states <= 1)
+        return;
     const double ones[PATTERN_GROUP] = {1, 1, 1, 1};
     const patterns local = *p;
     for (size_t i = 0; i < weight.rows; i += PATTERN_GROUP) {

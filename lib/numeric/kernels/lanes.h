@@ -12,7 +12,7 @@
 #endif
 
 #define INLINE static inline __attribute__((always_inline))
-#define UNROLLED _Pragma("GCC unroll 8")
+#define UNROLLED _Pragma("GCC unroll 16")
 #define LANES_OF(type, count)                                                                      \
     type __attribute__((vector_size(sizeof(type) * (count)), aligned(sizeof(type)), may_alias))
 

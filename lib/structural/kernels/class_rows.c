@@ -89,11 +89,12 @@ INLINE void credit_features(const link_tile *t, size_t i, double scale, blend li
         QUAD(&AT(by, k, j)) = scale * likely.share[k] * (QUAD(&AT(by, k, j)) - QUAD(mean + j));
     }
     const patterns *p = t->step_one_patterns;
-    const matrix moments = t->step_one->moments;
+
     for (size_t b = 0; b < p->blocks; b++)
         add_classes(state_row(t->step_one, p, i, b, sums.of_state), 1, likely, by);
-    for (size_t f = 0; f < moments.columns; f++)
-        add_classes(ROW(sums.of_feature, p->features + f), AT(moments, i, f), likely, by);
+    for (size_t f = 0; f < tile_moments(t->step_one); f++)
+        add_classes(ROW(sums.of_feature, p->features + f), tile_moment(t->step_one, i, f), likely,
+                    by);
 }
 
 /* Rows with the same pattern of step three and the same error matrix. */
@@ -235,7 +236,7 @@ void KERNEL(class_rows_pull)(const class_link *link, const link_tile *t, row_pul
 INLINE void add_scores(size_t classes, const link_tile *t, const double *weight, feature_sums pulls,
                        matrix out) {
     const patterns *p = t->step_one_patterns;
-    const matrix moments = t->step_one->moments;
+
     for (size_t i = 0; i < t->count; i++) {
         uint8_t room[MOST_CLASSES];
         const blend likely = blend_of(ROW(t->posterior, i), classes, room);
@@ -243,8 +244,8 @@ INLINE void add_scores(size_t classes, const link_tile *t, const double *weight,
         for (size_t b = 0; b < p->blocks; b++)
             mix(ROW(out, i), ADDS, scale, likely,
                 matrix_of(state_row(t->step_one, p, i, b, pulls.of_state), classes, out.columns));
-        for (size_t f = 0; f < moments.columns; f++)
-            mix(ROW(out, i), ADDS, scale * AT(moments, i, f), likely,
+        for (size_t f = 0; f < tile_moments(t->step_one); f++)
+            mix(ROW(out, i), ADDS, scale * tile_moment(t->step_one, i, f), likely,
                 matrix_of(ROW(pulls.of_feature, p->features + f), classes, out.columns));
     }
 }
