@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "base/parallel.h"
+#include "numeric/linear.h"
 #include "structural/membership.h"
 #include <string.h>
 
@@ -14,8 +15,8 @@ static double population_weight(const question *q, size_t row) {
 /* A tile of rows' predictions. The gradients are by the mixture's structural parameters. */
 typedef struct predictor_tile {
     const targets *t;
-    regression_tile membership;
-    matrix slopes;
+    regression_tile membership, outcome;
+    matrix by_shares; /* rows x (classes - 1): derivatives by the linear predictors of membership */
     matrix mean, mass;                   /* rows x means, and rows x classes */
     matrix mean_gradient, mass_gradient; /* sums of mass * mean, and of mass; `at` may be NULL */
 } predictor_tile;
@@ -32,7 +33,13 @@ static lca_status tile_room(lca_context *ctx, arena *memory, const targets *t, s
     TRY(matrix_create(ctx, memory, rows, c->values, &out->membership.values));
     TRY(matrix_create(ctx, memory, round_up(rows, PATTERN_GROUP), c->family->memo_width(c),
                       &out->membership.memo));
-    TRY(matrix_create(ctx, memory, c->classes, c->parameters, &out->slopes));
+    TRY(matrix_create(ctx, memory, rows, c->classes - 1, &out->by_shares));
+    if (t->fit->q->kind == ASK_OUTCOME) {
+        const component *y = &t->fit->m.component[FIRST_OUTCOME_COMPONENT];
+        out->outcome = (regression_tile){.of = y, .x = t->fit->x + y->first_parameter};
+        TRY(matrix_create(ctx, memory, rows, y->values, &out->outcome.values));
+        TRY(matrix_create(ctx, memory, rows, y->family->memo_width(y), &out->outcome.memo));
+    }
     TRY(matrix_create(ctx, memory, rows, t->layout.means, &out->mean));
     return matrix_create(ctx, memory, rows, c->classes, &out->mass);
 }
@@ -44,74 +51,88 @@ static matrix predict_shares(predictor_tile *p, const uint32_t *rows, size_t cou
     return membership_shares(p->membership);
 }
 
-static void predict_effect(predictor_tile *p, const uint32_t *rows, size_t count) {
+/* Adds to `gradient` that of the sum over the rows of scale[i] times their share of class k. */
+static void add_share_gradient(const predictor_tile *p, const double *scale, size_t k,
+                               double *gradient) {
+    const matrix x = p->membership.values, by_shares = matrix_rows(p->by_shares, 0, x.rows);
+    membership_share_slopes(p->membership, k, scale, by_shares);
+    multiply(matrix_of(gradient, by_shares.columns, x.columns), 1, 1, by_shares, TRANSPOSED, x,
+             AS_IS);
+}
+
+static void predict_effect(predictor_tile *p, const uint32_t *rows, size_t count,
+                           const double *weight) {
     const target_layout *l = &p->t->layout;
     for (size_t arm = 0; arm < l->arms; arm++) {
         const matrix share = predict_shares(p, rows, count, arm);
-        for (size_t i = 0; i < count; i++) {
-            const double weight = population_weight(p->t->fit->q, rows[i]);
-            if (p->mean_gradient.at != NULL)
-                membership_share_slopes(p->membership, i, p->slopes);
-            for (size_t k = 0; k < l->classes; k++) {
-                const size_t index = mean_index(l, k, arm, 0);
-                AT(p->mass, i, k) = weight;
+        for (size_t k = 0; k < l->classes; k++) {
+            const size_t index = mean_index(l, k, arm, 0);
+            for (size_t i = 0; i < count; i++) {
+                AT(p->mass, i, k) = weight[i];
                 AT(p->mean, i, index) = AT(share, i, k);
-                if (p->mean_gradient.at != NULL)
-                    add_scaled(ROW(p->mean_gradient, index), weight, ROW(p->slopes, k),
-                               p->slopes.columns);
             }
+            if (p->mean_gradient.at != NULL)
+                add_share_gradient(p, weight, k, ROW(p->mean_gradient, index));
         }
     }
 }
 
 /* The model leaves out a nominal outcome's first level, which has what the others leave. */
-static void predict_cell(predictor_tile *p, size_t i, double weight, size_t k, size_t arm) {
+static void predict_cell(predictor_tile *p, size_t i, size_t k, size_t arm) {
     const structure *s = p->t->fit;
     const target_layout *l = &p->t->layout;
-    const component *c = &s->m.component[FIRST_OUTCOME_COMPONENT];
+    const component *c = p->outcome.of;
     const bool identity = s->outcome_regression.link == LINK_IDENTITY, nominal = l->levels > 1;
-    const standardised y = identity ? s->q->response.value : (standardised){.scale = 1};
+    const double centre = identity ? s->q->response.value.centre : 0;
+    const double scale = identity ? s->q->response.value.scale : 1;
     const double *covariates = &AT(p->membership.values, i, 1), mass = AT(p->mass, i, k);
+    const double *mean = outcome_fitted(p->outcome, i, k);
     const size_t first = mean_index(l, k, arm, 0);
-    double mean[MOST_LEVELS], *out = &AT(p->mean, i, first);
-    outcome_means(c, s->x + c->first_parameter, covariates, k, arm, mean);
+    double *out = &AT(p->mean, i, first);
     out[0] = 1;
     for (size_t j = 0; j < s->outcome_regression.predictors; j++) {
-        out[j + nominal] = y.centre + y.scale * mean[j];
+        out[j + nominal] = centre + scale * mean[j];
         if (nominal)
             out[0] -= mean[j];
         if (p->mean_gradient.at == NULL)
             continue;
-        outcome_add_mean_slopes(c, covariates, k, arm, mean, j, mass * y.scale,
+        outcome_add_mean_slopes(c, covariates, k, arm, mean, j, mass * scale,
                                 &AT(p->mean_gradient, first + j + nominal, c->first_parameter));
         if (nominal)
             outcome_add_mean_slopes(c, covariates, k, arm, mean, j, -mass,
                                     &AT(p->mean_gradient, first, c->first_parameter));
     }
-    for (size_t level = 0; p->mean_gradient.at != NULL && level < l->levels; level++)
-        add_scaled(ROW(p->mean_gradient, first + level), weight * out[level], ROW(p->slopes, k),
-                   p->slopes.columns);
 }
 
-static void predict_outcome(predictor_tile *p, const uint32_t *rows, size_t count) {
+static void predict_outcome(predictor_tile *p, const uint32_t *rows, size_t count,
+                            const double *weight) {
     const target_layout *l = &p->t->layout;
     const matrix share = predict_shares(p, rows, count, OWN_ARM);
-    for (size_t i = 0; i < count; i++) {
-        if (p->mean_gradient.at != NULL)
-            membership_share_slopes(p->membership, i, p->slopes);
-        const double weight = population_weight(p->t->fit->q, rows[i]);
-        for (size_t k = 0; k < l->classes; k++) {
-            AT(p->mass, i, k) = weight * AT(share, i, k);
-            if (p->mean_gradient.at != NULL)
-                add_scaled(ROW(p->mass_gradient, k), weight, ROW(p->slopes, k), p->slopes.columns);
-            for (size_t arm = 0; arm < l->arms; arm++)
-                predict_cell(p, i, weight, k, arm);
-        }
+    for (size_t i = 0; i < count; i++)
+        for (size_t k = 0; k < l->classes; k++)
+            AT(p->mass, i, k) = weight[i] * AT(share, i, k);
+    p->outcome.values.rows = p->outcome.memo.rows = count;
+    for (size_t arm = 0; arm < l->arms; arm++) {
+        outcome_predict(p->outcome, p->membership.values, arm);
+        for (size_t i = 0; i < count; i++)
+            for (size_t k = 0; k < l->classes; k++)
+                predict_cell(p, i, k, arm);
+    }
+    for (size_t k = 0; p->mean_gradient.at != NULL && k < l->classes; k++)
+        add_share_gradient(p, weight, k, ROW(p->mass_gradient, k));
+    for (size_t index = 0; p->mean_gradient.at != NULL && index < l->means; index++) {
+        double weighted_mean[TILE_ROWS];
+        for (size_t i = 0; i < count; i++)
+            weighted_mean[i] = weight[i] * AT(p->mean, i, index);
+        add_share_gradient(p, weighted_mean, key_of(l, index).k, ROW(p->mean_gradient, index));
     }
 }
 
 static void predict(predictor_tile *p, const uint32_t *rows, size_t count) {
-    (p->t->fit->q->kind == ASK_OUTCOME ? predict_outcome : predict_effect)(p, rows, count);
+    double weight[TILE_ROWS];
+    for (size_t i = 0; i < count; i++)
+        weight[i] = population_weight(p->t->fit->q, rows[i]);
+    (p->t->fit->q->kind == ASK_OUTCOME ? predict_outcome : predict_effect)(p, rows, count, weight);
 }
 
 /* A row for each mean and then each class's mass: the gradient, and last the sum itself. */

@@ -181,17 +181,14 @@ static lca_status add_pulls(lca_context *ctx, regression_tile t, matrix multipli
     return LCA_OK;
 }
 
-void membership_share_slopes(regression_tile t, size_t i, matrix slopes) {
-    const size_t width = t.values.columns;
-    const double *share = ROW(membership_shares(t), i), *x = ROW(t.values, i);
+void membership_share_slopes(regression_tile t, size_t k, const double *scale, matrix slopes) {
     const bool linear = t.of->family == &linear_membership_family;
-    for (size_t k = 0; k < slopes.rows; k++)
-        for (size_t l = 1; l < slopes.rows; l++) {
-            const double by_predictor =
-                linear ? (k == l) - (k == 0) : share[k] * ((k == l) - share[l]);
-            for (size_t j = 0; j < width; j++)
-                AT(slopes, k, (l - 1) * width + j) = by_predictor * x[j];
-        }
+    for (size_t i = 0; i < slopes.rows; i++) {
+        const double *share = ROW(membership_shares(t), i);
+        for (size_t l = 1; l < t.of->classes; l++)
+            AT(slopes, i, l - 1) =
+                scale[i] * (linear ? (k == l) - (k == 0) : share[k] * ((k == l) - share[l]));
+    }
 }
 
 const family linear_membership_family = {

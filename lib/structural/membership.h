@@ -22,7 +22,8 @@ static inline void membership_predict(regression_tile t) {
     t.of->family->add_log_density(t, (matrix){0});
 }
 
-/* Row k becomes the derivatives of pattern i's share of class k. */
-void membership_share_slopes(regression_tile t, size_t i, matrix slopes);
+/* Row i becomes scale[i] times the derivatives of pattern i's share of class k, by the linear
+ * predictor of each class after the first. */
+void membership_share_slopes(regression_tile t, size_t k, const double *scale, matrix slopes);
 
 #endif

@@ -23,10 +23,14 @@ static inline size_t outcome_coefficients(const outcome_model *model, size_t cla
     return classes * model->q->arms + model->q->covariates.columns - 1;
 }
 
-/* The mean of each predictor's level, or of the standardised outcome, in a class and arm. `x` is
- * the component's parameters, and `covariates` a design row without its intercept. */
-void outcome_means(const component *c, const double *x, const double *covariates, size_t k,
-                   size_t arm, double *mean);
+enum { OUTCOME_KEYS = 2 }; /* a pattern's values before its covariates: its response and its arm */
+
+/* Fills a tile's values from rows of the covariates' design, as if all were in one arm, and its
+ * memo with their means. */
+void outcome_predict(regression_tile t, matrix covariates, size_t arm);
+
+/* From the memo: a mean for each linear predictor. */
+const double *outcome_fitted(regression_tile t, size_t i, size_t k);
 
 /* Adds `scale` times the derivatives of mean[j] to `gradient`. */
 void outcome_add_mean_slopes(const component *c, const double *covariates, size_t k, size_t arm,

@@ -44,8 +44,11 @@ static void take_cell_mean(targets *t, size_t index, size_t k, size_t arm, doubl
     const component *c = &s->m.component[FIRST_OUTCOME_COMPONENT];
     const standardised *y = &s->q->response.value;
     const bool identity = s->outcome_regression.link == LINK_IDENTITY;
-    double mean = 0;
-    outcome_means(c, s->x + c->first_parameter, NULL, k, arm, &mean);
+    double values[OUTCOME_KEYS], memo[3 * MOST_CLASSES];
+    const regression_tile one = {c, s->x + c->first_parameter, matrix_of(values, 1, c->values),
+                                 matrix_of(memo, 1, c->family->memo_width(c))};
+    outcome_predict(one, (matrix){0}, arm);
+    const double mean = *outcome_fitted(one, 0, k);
     t->value[index] = identity ? y->centre + y->scale * mean : mean;
     matrix_zero(matrix_of(own, 1, c->parameters));
     outcome_add_mean_slopes(c, NULL, k, arm, &mean, 0, identity ? y->scale : 1, own);
