@@ -36,10 +36,10 @@ void density_set_free(density *d, const double *x) {
 void sum_features_by_state(feature_sums values, const mixture *m) {
     for (size_t b = 0; b < m->data.blocks; b++) {
         const pattern_block *block = &m->data.block[b];
-        multiply(matrix_rows(values.of_state, block->first_state, block->design.rows), 0, 1,
-                 block->design, AS_IS,
-                 matrix_rows(values.of_feature, block->first_feature, block->design.columns),
-                 AS_IS);
+        multiply_by_blas(
+            matrix_rows(values.of_state, block->first_state, block->design.rows), 0, 1,
+            block->design, AS_IS,
+            matrix_rows(values.of_feature, block->first_feature, block->design.columns), AS_IS);
     }
 }
 
@@ -197,8 +197,8 @@ void feature_sums_add(feature_sums sums, const mixture *m, const tile *t, matrix
 void feature_sums_finish(feature_sums sums, const mixture *m) {
     for (size_t b = 0; b < m->data.blocks; b++) {
         const pattern_block *block = &m->data.block[b];
-        multiply(matrix_rows(sums.of_feature, block->first_feature, block->design.columns), 0, 1,
-                 block->design, TRANSPOSED,
-                 matrix_rows(sums.of_state, block->first_state, block->design.rows), AS_IS);
+        multiply_by_blas(matrix_rows(sums.of_feature, block->first_feature, block->design.columns),
+                         0, 1, block->design, TRANSPOSED,
+                         matrix_rows(sums.of_state, block->first_state, block->design.rows), AS_IS);
     }
 }

@@ -68,9 +68,10 @@ static size_t piece_length(size_t length, size_t most) {
 
 /* Tiles are cubes, which copy the least for each multiplication; where a side is too short for
  * that, the others grow. */
-static void multiply_in_tiles(matrix c, double keep, double scale, matrix a, orientation of_a,
-                              matrix b, orientation of_b) {
+void multiply_by_blas(matrix c, double keep, double scale, matrix a, orientation of_a, matrix b,
+                      orientation of_b) {
     const size_t depth = of_a == AS_IS ? a.columns : a.rows;
+
     const size_t face = size_min(c.rows, TILE_SIDE) * size_min(c.columns, TILE_SIDE);
     const size_t deep = piece_length(depth, TILE_VOLUME / face);
     const size_t wide = piece_length(c.columns, TILE_VOLUME / (deep * size_min(c.rows, TILE_SIDE)));
@@ -93,7 +94,7 @@ void multiply(matrix c, double keep, double scale, matrix a, orientation of_a, m
     if (c.rows == 0 || c.columns == 0)
         return;
     if (c.columns > NARROW_COLUMNS && depth > 0) {
-        multiply_in_tiles(c, keep, scale, a, of_a, b, of_b);
+        multiply_by_blas(c, keep, scale, a, of_a, b, of_b);
         return;
     }
     for (size_t j = 0; j < c.columns; j += NARROW_COLUMNS)

@@ -11,6 +11,11 @@ typedef enum orientation { AS_IS, TRANSPOSED } orientation;
 void multiply(matrix c, double keep, double scale, matrix a, orientation of_a, matrix b,
               orientation of_b);
 
+/* The same by BLAS, for matrices that are not empty. `multiply` has its own loops for few columns.
+ */
+void multiply_by_blas(matrix c, double keep, double scale, matrix a, orientation of_a, matrix b,
+                      orientation of_b);
+
 /* c += a' * b where the product is known to be symmetric, at half the work. Fills all of c. */
 void add_symmetric_product(matrix c, matrix a, matrix b);
 

@@ -43,8 +43,10 @@ def analyses(shape):
     gappy = f"c{shape.confounders}:c2,gappy"
     return {
         "fit alone": ("model", shape.model),
+        "with errors": ("fit", dict(shape.model, tables="shares,profiles,means")),
         "fit": ("fit", shape.model),
         "select": ("select", dict(shape.model, classes=f"{shape.classes - 1}-{shape.classes}")),
+        "fixed": ("effect", dict(effect, variance="fixed")),
         "effect": ("effect", effect),
         "matched": ("effect", dict(effect, match="true")),
         "imputed": (
