@@ -64,8 +64,10 @@ lca_status reseed_class(lca_context *ctx, climber *c, random_stream *stream, dou
     const size_t replaced = choose_class(c, stream);
     const size_t parent = random_category(stream, t->joint.at, m->classes, 1);
     const double parent_size = AT(counts, 0, parent) + 1e-9 * m->size;
-    const double size = parent_size * log_uniform(stream, 0.05, 0.5);
-    const double lean = log_uniform(stream, 0.07, 0.4);
+    /* With continuous items, a spare class is often a handful of people far from the rest. */
+    const bool has_outliers = m->features > m->data.features;
+    const double size = parent_size * log_uniform(stream, has_outliers ? 0.01 : 0.05, 0.5);
+    const double lean = log_uniform(stream, 0.07, has_outliers ? 0.9 : 0.4);
     for (size_t f = 0; f < counts.rows; f++)
         AT(counts, f, replaced) = AT(counts, f, parent) * (1 - lean) * size / parent_size;
     add_pattern(m, t, lean * size, counts, replaced);
