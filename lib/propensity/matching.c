@@ -84,22 +84,24 @@ static void descend_to(matching *m, size_t at) {
         m->below++;
 }
 
-static keyed_row *take_nearest(matching *m, size_t at) {
+/* Whether the lower control is the better of two that are both within the caliper. */
+static bool is_nearer_below(const keyed_row *higher, const keyed_row *treated,
+                            const keyed_row *lower) {
+    const double up = treated->key - higher->key, down = lower->key - treated->key;
+    return down < up || (down == up && lower->row < higher->row);
+}
+
+/* The place of the control that the treated row at this place takes; `count` if there is none. */
+static size_t take_nearest(matching *m, size_t at) {
     descend_to(m, at);
-    const keyed_row *treated = &m->row[at];
-    keyed_row *higher = m->stacked > 0 ? &m->row[m->stack[m->stacked - 1]] : NULL;
-    keyed_row *lower = m->below < m->count ? &m->row[m->below] : NULL;
-    if (lower != NULL && is_too_far(m, treated, lower))
-        lower = NULL;
-    if (higher == NULL || is_too_far(m, higher, treated))
-        return lower;
-    if (lower != NULL) {
-        const double up = treated->key - higher->key, down = lower->key - treated->key;
-        if (down < up || (down == up && lower->row < higher->row))
-            return lower;
-    }
-    m->stacked--;
-    return higher;
+    const keyed_row *row = m->row;
+    const size_t above = m->stacked > 0 ? m->stack[m->stacked - 1] : m->count, below = m->below;
+    const bool may_rise = above < m->count && !is_too_far(m, &row[above], &row[at]);
+    const bool may_fall = below < m->count && !is_too_far(m, &row[at], &row[below]);
+    if (may_fall && (!may_rise || is_nearer_below(&row[above], &row[at], &row[below])))
+        return below;
+    m->stacked -= may_rise;
+    return may_rise ? above : m->count;
 }
 
 static lca_status record_pairs(lca_context *ctx, void *shared, size_t first, size_t end,
@@ -134,9 +136,9 @@ lca_status match_rows(lca_context *ctx, arena *memory, propensity *p) {
     m.widest_odds_ratio = widest_odds_ratio(p->details->plan.caliper, sums);
     TRY(sort_rows(ctx, m.row, m.count));
     for (size_t at = 0; at < m.count; at++) {
-        keyed_row *control = m.row[at].tag == TREATED ? take_nearest(&m, at) : NULL;
-        if (control != NULL)
-            m.row[at].tag = control->tag = PAIRED + (uint32_t)p->pairs++;
+        const size_t control = m.row[at].tag == TREATED ? take_nearest(&m, at) : m.count;
+        if (control < m.count)
+            m.row[at].tag = m.row[control].tag = PAIRED + (uint32_t)p->pairs++;
     }
     p->pair = m.pair;
     TRY(parallel_rows(ctx, m.count, record_pairs, &m));
