@@ -77,7 +77,6 @@ lca_status tile_create(lca_context *ctx, arena *memory, const mixture *m, size_t
     ALLOCATE(ctx, memory, t, 1);
     ALLOCATE(ctx, memory, t->gathered_state, rows * m->data.pitch);
     TRY(matrix_create(ctx, memory, rows, m->data.values.columns, &t->gathered_values));
-
     TRY(mixture_create_table(ctx, memory, m, rows, &t->joint));
     TRY(matrix_create(ctx, memory, m->given == CLASS_MISCLASSIFIED ? 2 * rows : 0, m->classes,
                       &t->chance));
@@ -96,15 +95,15 @@ static void find_measures(tile *t, const mixture *m) {
         count > 0 && isnan(vector_dot(t->values.at, t->values.at, t->rows * t->values.columns));
 }
 
-/* They come last. */
+/* The features of continuous items come last. */
 static matrix moment_rows(matrix of_feature, const tile *t) {
     return matrix_rows(of_feature, of_feature.rows - tile_moments(t), tile_moments(t));
 }
 
 void tile_add_features(const tile *t, const patterns *blocks, feature_sums values, matrix out) {
+    const matrix of_moment = moment_rows(values.of_feature, t);
     if (t->measures.columns > 0)
-        DISPATCH(moments_add_rows)
-    (t->measures, t->has_gaps, moment_rows(values.of_feature, t), out);
+        DISPATCH(moments_add_rows)(t->measures, t->has_gaps, of_moment, out);
     DISPATCH(blocks_add_rows)
     (blocks, t->state, values.of_state.at, matrix_rows(out, 0, round_up(t->rows, PATTERN_GROUP)));
 }
@@ -168,7 +167,6 @@ void tile_load_rows(tile *t, const density *d, const uint32_t *data_rows, size_t
             AT(t->values, i, j) = AT(p->values, t->pattern[i], j);
     }
     find_measures(t, d->m);
-
     compute_joint(t, d);
 }
 
@@ -187,9 +185,9 @@ void feature_sums_add(feature_sums sums, const mixture *m, const tile *t, matrix
     DISPATCH(blocks_count_rows)
     (&m->data, t->state, matrix_rows(weight, 0, round_up(t->rows, PATTERN_GROUP)),
      sums.of_state.at);
+    const matrix of_moment = moment_rows(sums.of_feature, t);
     if (t->measures.columns > 0)
-        DISPATCH(moments_count_rows)
-    (t->measures, t->has_gaps, weight, moment_rows(sums.of_feature, t));
+        DISPATCH(moments_count_rows)(t->measures, t->has_gaps, weight, of_moment);
 }
 
 /* The M step's product: the transposed state designs turn counts of states into counts of levels.

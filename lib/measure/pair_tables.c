@@ -10,7 +10,6 @@
 enum {
     BATCH_WEIGHTS = 2 << 20,
     LARGEST_BATCH = 1 << 16,
-
     MOST_STATES = 256,
     PATTERNS_PER_STATE = 6 /* of a block: with fewer, folding the counts costs more than counting */
 };

@@ -27,7 +27,7 @@ size_t pass_chunks(const mixture *m) {
 
 void pass_choose(pass *p, arithmetic wish) {
     const mixture *m = p->d.m;
-
+    /* Four classes fill one vector of doubles, so floats would gain nothing. */
     if (wish == SINGLE_PRODUCTS && m->stride < 8)
         wish = DOUBLE_PRODUCTS;
     p->way = takes_products(m) ? wish : LOGARITHMS;
@@ -162,7 +162,7 @@ static void add_prior(pass *p) {
 lca_status pass_run(lca_context *ctx, pass *p, bool with_loglik) {
     const double *extra = p->chunk_sums + p->width - SUM_EXTRAS;
     p->with_loglik = with_loglik;
-    for (;; p->way++) {
+    for (;; p->way++) { /* an underflow moves on to the next arithmetic, for good */
         p->products.single = p->way == SINGLE_PRODUCTS;
         if (p->way == LOGARITHMS)
             density_take_logs(&p->d);

@@ -71,7 +71,6 @@ static size_t piece_length(size_t length, size_t most) {
 void multiply_by_blas(matrix c, double keep, double scale, matrix a, orientation of_a, matrix b,
                       orientation of_b) {
     const size_t depth = of_a == AS_IS ? a.columns : a.rows;
-
     const size_t face = size_min(c.rows, TILE_SIDE) * size_min(c.columns, TILE_SIDE);
     const size_t deep = piece_length(depth, TILE_VOLUME / face);
     const size_t wide = piece_length(c.columns, TILE_VOLUME / (deep * size_min(c.rows, TILE_SIDE)));
@@ -97,10 +96,12 @@ void multiply(matrix c, double keep, double scale, matrix a, orientation of_a, m
         multiply_by_blas(c, keep, scale, a, of_a, b, of_b);
         return;
     }
-    for (size_t j = 0; j < c.columns; j += NARROW_COLUMNS)
-        DISPATCH(rows_multiply)
-    (matrix_block(c, 0, j, c.rows, size_min(c.columns - j, NARROW_COLUMNS)), keep, scale,
-     operand_of(a, of_a), operand_of(b, of_b), depth);
+    /* There are several strips only without depth, when `b` is never read. */
+    const operand left = operand_of(a, of_a), right = operand_of(b, of_b);
+    for (size_t j = 0; j < c.columns; j += NARROW_COLUMNS) {
+        const matrix strip = matrix_block(c, 0, j, c.rows, size_min(c.columns - j, NARROW_COLUMNS));
+        DISPATCH(rows_multiply)(strip, keep, scale, left, right, depth);
+    }
 }
 
 static void mirror_lower_triangle(matrix a) {

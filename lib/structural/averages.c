@@ -1,10 +1,8 @@
 #include "structural/averages.h"
 
-#include "base/limits.h"
 #include "base/parallel.h"
 #include "numeric/linear.h"
 #include "structural/membership.h"
-#include <string.h>
 
 static double population_weight(const question *q, size_t row) {
     if (q->rows.weight[row] == 0 || q->weights == NULL)

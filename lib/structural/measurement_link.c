@@ -18,7 +18,6 @@ static lca_status sum_by_feature(lca_context *ctx, void *shared, size_t first, s
     const mixture *m = &step_one->m;
     SCRATCH(scratch);
     feature_sums sums = {.of_feature = matrix_of(out, m->features, sum_width(later))};
-
     uint32_t rows[TILE_ROWS];
     TRY(matrix_create(ctx, &scratch, m->data.states, sum_width(later), &sums.of_state));
 

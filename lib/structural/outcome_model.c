@@ -1,6 +1,5 @@
 #include "structural/outcome_model.h"
 
-#include "base/limits.h"
 #include "numeric/linear.h"
 #include "numeric/vector.h"
 #include <string.h>

@@ -71,7 +71,7 @@ static lca_status invert_errors(lca_context *ctx, arena *memory, structure *s) {
 }
 
 /* How much a row counts for each class, or assigned class, per unit of its weight. */
-static void structure_assign(const structure *s, size_t row, const double *posterior, double *out) {
+static void assign_row(const structure *s, size_t row, const double *posterior, double *out) {
     const size_t classes = s->classes->classes;
     double assigned[MOST_CLASSES];
     assign(posterior, classes, s->classes->modal, assigned);
@@ -95,7 +95,7 @@ static lca_status add_assignments(lca_context *ctx, const structure *s, const ui
     TRY(classification_posteriors(ctx, s->classes, rows, posterior));
     for (size_t i = 0; i < count; i++) {
         double assigned[MOST_CLASSES];
-        structure_assign(s, rows[i], ROW(posterior, i), assigned);
+        assign_row(s, rows[i], ROW(posterior, i), assigned);
         add_scaled(sums + (size_t)s->m.data.of_row[rows[i]] * classes, s->weight[rows[i]], assigned,
                    classes);
     }

@@ -195,7 +195,6 @@ lca_status sandwich_variance(lca_context *ctx, arena *memory, targets *t, const 
                    full && fit->how->source != BY_FREE_ITEMS && fit->classes->step_one != NULL};
     matrix multiplier;
     TRY(find_multiplier(ctx, &scratch, t, c.width, &multiplier));
-
     TRY(pull_table_create(ctx, &scratch, &t->at, multiplier, &c.classes.step_three));
     TRY(matrix_create(ctx, &scratch, c.width, full && c.weights != NULL ? c.weights->parameters : 0,
                       &c.weight_multiplier));

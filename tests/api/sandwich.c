@@ -154,6 +154,19 @@ TEST(ordinal_and_continuous_items) {
                                           "ml,bch,two-step,one-step"));
 }
 
+/* A continuous item parts the three classes into two sets so far apart that each row rules out half
+ * of the six. Past four classes the row loops pass over those. */
+TEST(six_classes_of_which_each_row_rules_out_some) {
+    const world w = clouth_world(1);
+    people p = people_draw(&w, 2000, 9);
+    for (size_t row = 0; row < p.rows; row++)
+        people_column(&p, "x")[row] += row % 5 < 2 ? 15 : 0;
+#define SIX_CLASSES " items y1:y6,x continuous x classes 6 "
+    check_calls(p, SETTINGS(CLOUTH_EFFECT SIX_CLASSES "method ml,bch,two-step,doubly-robust",
+                            CLOUTH_OUTCOME "score" SIX_CLASSES
+                                           "covariates c2 method ml,bch assignment modal"));
+}
+
 /* Everyone at a rare level gives class 1's answers, so the other classes have negative weight there
  * and the logit has no solution. The first probes are among them. */
 TEST(linear_shares_in_place_of_a_logit) {
@@ -205,6 +218,7 @@ int main(void) {
         cmocka_unit_test(adjusted_outcomes),
         cmocka_unit_test(arms_with_their_own_gaps),
         cmocka_unit_test(ordinal_and_continuous_items),
+        cmocka_unit_test(six_classes_of_which_each_row_rules_out_some),
         cmocka_unit_test(linear_shares_in_place_of_a_logit),
         cmocka_unit_test(clusters),
     };

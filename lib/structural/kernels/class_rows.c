@@ -29,7 +29,7 @@ INLINE blend blend_of(const double *share, size_t classes, uint8_t *room) {
     size_t count = 0;
     for (size_t k = 0; k < classes; k++) {
         room[count] = (uint8_t)k;
-        count += fabs(share[k]) > NEGLIGIBLE;
+        count += !(fabs(share[k]) <= NEGLIGIBLE); /* a NaN must reach the result */
     }
     return (blend){count, share, room};
 }
@@ -89,7 +89,6 @@ INLINE void credit_features(const link_tile *t, size_t i, double scale, blend li
         QUAD(&AT(by, k, j)) = scale * likely.share[k] * (QUAD(&AT(by, k, j)) - QUAD(mean + j));
     }
     const patterns *p = t->step_one_patterns;
-
     for (size_t b = 0; b < p->blocks; b++)
         add_classes(state_row(t->step_one, p, i, b, sums.of_state), 1, likely, by);
     for (size_t f = 0; f < tile_moments(t->step_one); f++)
@@ -104,7 +103,8 @@ typedef struct run {
     const double *joint;
     matrix pull;
     matrix of_assignment; /* the pull of a unit of weight assigned to each class */
-    double *chance, *assigned;
+    double *chance;       /* of each assignment, under ML */
+    double *assigned;     /* the run's weight on each assignment so far */
 } run;
 
 /* What each assignment says of the true classes, and so what it pulls. */
@@ -125,6 +125,8 @@ INLINE void begin_run(size_t classes, run r) {
     }
 }
 
+/* The derivatives of the run's pull by each entry of the error matrix. BCH's come through the
+ * inverse alone; ML's also directly, since the entry weighs its own class in the posterior. */
 INLINE void add_error_slopes(size_t classes, run r, matrix by_errors) {
     const bool inverted = r.fit->how->source == BY_INVERSE_ERRORS;
     double corrected[MOST_CLASSES];
@@ -236,7 +238,6 @@ void KERNEL(class_rows_pull)(const class_link *link, const link_tile *t, row_pul
 INLINE void add_scores(size_t classes, const link_tile *t, const double *weight, feature_sums pulls,
                        matrix out) {
     const patterns *p = t->step_one_patterns;
-
     for (size_t i = 0; i < t->count; i++) {
         uint8_t room[MOST_CLASSES];
         const blend likely = blend_of(ROW(t->posterior, i), classes, room);
