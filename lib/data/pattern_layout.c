@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { MOST_STATES = 256 };
+enum { MOST_STATES = 256, CACHED_STATES = 6000 };
 
 coded_column coded_from_factor(const factor *f) {
     coded_column coded = {.code = f->code, .levels = f->levels, .has_missing = f->has_missing};
@@ -19,15 +19,15 @@ coded_column coded_from_levels(const uint8_t *code, size_t levels, bool has_miss
 }
 
 /* Packs neighbours while their joint states stay within `limit`. Gives the cost of a pass, in
- * visits to a table row: one for each pattern and block, and a few to build and fold each state. */
+ * visits to a table row: one for each pattern and block, and a few to build and fold each state.
+ * Visits grow dearer once the tables outgrow the cache. */
 static double pack_columns(patterns *p, size_t limit, double expected_patterns) {
-    double cost = 0;
-    size_t states = 0;
+    size_t states = 0, earlier_states = 0;
     p->blocks = 0;
     for (size_t j = 0; j < p->columns; j++) {
         pattern_column *c = &p->column[j];
         if (j == 0 || (states > 1 && states * c->radix > limit)) {
-            cost += expected_patterns + 2.0 * (double)states;
+            earlier_states += states;
             states = 1;
             p->blocks++;
         }
@@ -35,7 +35,9 @@ static double pack_columns(patterns *p, size_t limit, double expected_patterns) 
         c->place = states;
         states *= c->radix;
     }
-    return cost + 2.0 * (double)states;
+    const double all_states = (double)(earlier_states + states);
+    return (expected_patterns * (double)p->blocks + 2 * all_states) *
+           sqrt(fmax(1, all_states / CACHED_STATES));
 }
 
 static lca_status describe_block(lca_context *ctx, arena *memory, patterns *p, pattern_block *b) {
