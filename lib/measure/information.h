@@ -4,9 +4,6 @@
 
 #include "measure/coordinates.h"
 
-/* A doubt about a pattern's class counts as none below this, per unit of its weight. */
-#define NEGLIGIBLE_DOUBT 1e-13
-
 /* Refuses an information matrix, or a table of sums on the way to it, that is past the limits. */
 lca_status check_information_size(lca_context *ctx, size_t parameters, size_t sums);
 

@@ -1,6 +1,7 @@
 #include "measure/inverse.h"
 
 #include "base/limits.h"
+#include "measure/doubts.h"
 #include "measure/information.h"
 #include "numeric/linear.h"
 
