@@ -5,20 +5,19 @@
 #include "measure/uncertainty.h"
 
 static lca_status weigh(lca_context *ctx, arena *memory, groundwork *given) {
-    /* The weights must balance the rows that the outcome is known for. */
-    if (given->kind == ASK_OUTCOME) {
-        SCRATCH(scratch);
-        sample *rows = NULL;
-        outcome unused;
-        ALLOCATE(ctx, memory, rows, 1);
-        TRY(sample_copy(ctx, memory, given->rows, rows));
-        TRY(outcome_read(ctx, &scratch, rows, given->options, &unused));
-        given->rows = rows;
-    }
     if (given->kind != ASK_EFFECT && !option_given(given->options, OPTION_TREATMENT)) {
         if (propensity_requested(given->options) || option_given(given->options, OPTION_CONTROL))
             return option_require(ctx, given->options, OPTION_TREATMENT);
         return LCA_OK;
+    }
+    /* The weights must balance the rows that the outcome is known for. */
+    if (given->kind == ASK_OUTCOME) {
+        sample *rows = NULL;
+        ALLOCATE(ctx, memory, rows, 1);
+        TRY(sample_copy(ctx, memory, given->rows, rows));
+        TRY(sample_require_value(ctx, rows, option_text(given->options, OPTION_OUTCOME),
+                                 NO_OUTCOME));
+        given->rows = rows;
     }
     propensity *weights = NULL;
     ALLOCATE(ctx, memory, weights, 1);

@@ -2,7 +2,6 @@
 #include "base/limits.h"
 #include "base/result.h"
 #include "data/moments.h"
-#include "data/reading.h"
 #include "data/recipe.h"
 
 #include <string.h>
@@ -28,20 +27,6 @@ typedef struct builder {
     size_t *predictor_of; /* per column of the data */
     predictor_details *details;
 } builder;
-
-static lca_status leave_out_gaps(lca_context *ctx, const builder *b) {
-    bool any = false;
-    for (size_t p = 0; p < b->design->predictors; p++) {
-        SCRATCH(scratch);
-        gaps g;
-        TRY(gaps_find(ctx, &scratch, sample_source(b->rows), b->design->predictor[p].name, &g));
-        for (size_t i = 0; g.any && i < b->rows->rows; i++)
-            if (gap_at(&g, i))
-                sample_leave_out(b->rows, i, b->request.on_missing);
-        any |= g.any;
-    }
-    return any ? sample_count(ctx, b->rows) : LCA_OK;
-}
 
 static lca_status read_categories(lca_context *ctx, const builder *b, bool named, predictor *p,
                                   predictor_details *details) {
@@ -269,8 +254,8 @@ lca_status design_create(lca_context *ctx, arena *memory, sample *rows, design_r
     ALLOCATE(ctx, &scratch, b.details, terms.count);
     ALLOCATE(ctx, &scratch, b.predictor_of, data->count);
     list_predictors(&b, terms);
-    if (request.on_missing != INCLUDED)
-        TRY(leave_out_gaps(ctx, &b));
+    for (size_t j = 0; request.on_missing != INCLUDED && j < out->predictors; j++)
+        TRY(sample_require_value(ctx, rows, out->predictor[j].name, request.on_missing));
     TRY(read_predictors(ctx, &b));
     TRY(add_columns(ctx, &b, terms));
     return design_standardise(ctx, memory, rows, out);

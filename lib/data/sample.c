@@ -188,6 +188,16 @@ lca_status sample_require_answer(lca_context *ctx, sample *s, text_list items) {
     return sample_count(ctx, s);
 }
 
+lca_status sample_require_value(lca_context *ctx, sample *s, const char *name, exclusion reason) {
+    SCRATCH(scratch);
+    gaps g;
+    TRY(gaps_find(ctx, &scratch, sample_source(s), name, &g));
+    for (size_t i = 0; g.any && i < s->rows; i++)
+        if (gap_at(&g, i))
+            sample_leave_out(s, i, reason);
+    return g.any ? sample_count(ctx, s) : LCA_OK;
+}
+
 lca_status count_clusters(lca_context *ctx, const sample *rows, size_t *out) {
     SCRATCH(scratch);
     bool *seen = NULL;

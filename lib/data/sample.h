@@ -66,6 +66,9 @@ lca_status sample_count(lca_context *ctx, sample *s);
 /* Leaves out the rows in which all the named columns are missing, and counts. */
 lca_status sample_require_answer(lca_context *ctx, sample *s, text_list items);
 
+/* Leaves out the rows in which this column is missing, and counts. */
+lca_status sample_require_value(lca_context *ctx, sample *s, const char *name, exclusion reason);
+
 /* The clusters that hold a row with weight; 0 without clusters. */
 lca_status count_clusters(lca_context *ctx, const sample *rows, size_t *out);
 
