@@ -1,8 +1,7 @@
 /* The answer in plain words, for the analyses that estimate no contrast. */
+#include "base/limits.h"
 #include "report/sections.h"
 #include "report/traits.h"
-
-enum { MOST_CLASSES_COUNTED = 64 };
 
 static const char *size_words(source *s) {
     const view shares = view_of(s, "shares");
@@ -56,13 +55,13 @@ void answer_select(document *d) {
 static void add_class_counts(document *d, view people, const char *column) {
     const double *class =
         lca_table_numbers(people.table, lca_table_column_index(people.table, column));
-    double count[MOST_CLASSES_COUNTED + 1] = {0}, total = 0;
+    double count[MOST_CLASSES + 1] = {0}, total = 0;
     for (size_t i = 0; class != NULL && i < people.count; i++)
-        if (class[i] >= 1 && class[i] <= MOST_CLASSES_COUNTED) {
+        if (class[i] >= 1 && class[i] <= MOST_CLASSES) {
             count[(size_t) class[i]]++;
             total++;
         }
-    for (size_t k = 1; k <= MOST_CLASSES_COUNTED; k++)
+    for (size_t k = 1; k <= MOST_CLASSES; k++)
         if (count[k] > 0)
             document_add(d, BLOCK_FINDING,
                          phrase(d->s, "Class %zu: %s (%s)", k,

@@ -192,10 +192,5 @@ const char *balance_omissions(source *s, view shown, view all) {
 }
 
 view slopes_of(source *s) {
-    const view all = view_of(s, "coefficients");
-    view slopes = {0};
-    for (size_t i = 0; i < all.count; i++)
-        if (!text_same(view_text(all, i, "term"), "(intercept)"))
-            view_add(s, &slopes, all, i);
-    return slopes;
+    return view_except(s, view_of(s, "coefficients"), "term", "(intercept)");
 }
