@@ -87,7 +87,9 @@ static lca_status read_setup(lca_context *ctx, const lca_data *data, replicate_s
         if (pair.count != 2 || (strcmp(pair.item[0], "confidence") == 0 &&
                                 !text_to_number(pair.item[1], &set->confidence)))
             return FAIL(ctx, LCA_ERROR_DATA, "the column 'setup' is not as a study writes it");
-        result_setting(result, pair.item[0], "%s", pair.item[1]);
+        /* Settings are named with underscores, and options with hyphens. */
+        const bool corrects = strcmp(pair.item[0], option_name(OPTION_BIAS_CORRECTION)) == 0;
+        result_setting(result, corrects ? "bias_correction" : pair.item[0], "%s", pair.item[1]);
     }
     return LCA_OK;
 }

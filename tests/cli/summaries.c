@@ -40,11 +40,28 @@ TEST(balance_labels_both_differences_and_their_denominator) {
     assert_holds(summary, "the root of the mean of the two arms' variances");
 }
 
+TEST(a_study_names_its_settings_as_an_analysis_does) {
+    assert_holds(output_of("lca study --rows 300 --effect 2 --confounding 1 --replicates 2 "
+                           "--method ml --variance bootstrap --resamples 20 --bias-correction "
+                           "--table settings"),
+                 "\nbias_correction,true\n");
+}
+
+TEST(weighted_selection_says_which_tests_hold_and_why) {
+    const outcome o = assert_exits(0, "cannot mimic the design behind sampling weights",
+                                   CLOUTH "select - --items y1:y6 --classes 1-2 --blrt 19 "
+                                          "--weights true_class --table fit");
+    assert_holds(o.err, "VLMR and LMR tests allow for the design");
+    assert_true(csv_number(o.out, "vlmr_p", 1) < 0.001);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_fit_with_covariates_shows_their_odds_ratios_and_names_its_hypothesis),
         cmocka_unit_test(a_criterion_has_no_say_against_a_model_that_it_cannot_judge),
         cmocka_unit_test(balance_labels_both_differences_and_their_denominator),
+        cmocka_unit_test(a_study_names_its_settings_as_an_analysis_does),
+        cmocka_unit_test(weighted_selection_says_which_tests_hold_and_why),
     };
     return cmocka_run_group_tests(tests, enter_scratch, leave_scratch);
 }
