@@ -1,6 +1,7 @@
 /* The analysis "fit". */
 #include "analysis/analysis.h"
 #include "analysis/covariate_fit.h"
+#include "analysis/early_limit.h"
 #include "analysis/groups.h"
 #include "analysis/measurement_report.h"
 
@@ -9,6 +10,8 @@ lca_status analyse_fit(lca_context *ctx, const lca_data *data, const lca_options
     RELEASED measurement *me = NULL;
     TRY(option_exclude(ctx, options, OPTION_GROUP, OPTION_COVARIATES));
     TRY(option_exclude(ctx, options, OPTION_GROUP, OPTION_MODEL));
+    if (option_given(options, OPTION_COVARIATES) || names_standard_errors(options))
+        TRY(check_information_early(ctx, data, options));
     TRY(measurement_obtain(ctx, data, options, &me));
     if (option_given(options, OPTION_COVARIATES))
         return report_covariate_fit(ctx, me, options, result);

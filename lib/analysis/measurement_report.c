@@ -71,15 +71,32 @@ static lca_status report_with_errors(lca_context *ctx, const measurement *me,
     return LCA_OK;
 }
 
+static const char *const with_errors[] = {"shares", "profiles", "means", "item_parameters", NULL};
+
+bool names_standard_errors(const lca_options *options) {
+    return wants_any(options, with_errors, false);
+}
+
+/* Errors that nobody asked for by name must not cost the fit. */
+static lca_status find_errors(lca_context *ctx, arena *memory, const measurement *me,
+                              const lca_options *options, lca_result *result,
+                              standard_errors *out) {
+    const bool named = names_standard_errors(options);
+    const lca_status status = standard_errors_create(ctx, memory, me, options, named, result, out);
+    if (named || status != LCA_ERROR_LIMIT)
+        return status;
+    *out = (standard_errors){0};
+    result_note(result, "table-skipped", "Standard errors were skipped, since %s.",
+                lca_context_message(ctx));
+    return LCA_OK;
+}
+
 lca_status report_step_one_tables(lca_context *ctx, const measurement *me,
                                   const lca_options *options, lca_result *result) {
-    static const char *const with_errors[] = {"shares", "profiles", "means", "item_parameters",
-                                              NULL};
     SCRATCH(scratch);
     standard_errors errors = {0};
     if (wants_any(options, with_errors, true))
-        TRY(standard_errors_create(ctx, &scratch, me, options,
-                                   wants_any(options, with_errors, false), result, &errors));
+        TRY(find_errors(ctx, &scratch, me, options, result, &errors));
     return report_with_errors(ctx, me, &errors, options, result);
 }
 

@@ -17,6 +17,9 @@ lca_status report_measurement(lca_context *ctx, const measurement *me, const lca
 lca_status report_step_one_tables(lca_context *ctx, const measurement *me,
                                   const lca_options *options, lca_result *result);
 
+/* Whether the option tables names a table that holds step one's standard errors. */
+bool names_standard_errors(const lca_options *options);
+
 /* Whether any of the tables, a list that ends in NULL, is wanted. */
 bool wants_any(const lca_options *options, const char *const *tables, bool usual);
 

@@ -1,6 +1,7 @@
 #include "analysis/stepwise.h"
 
 #include "analysis/analysis.h"
+#include "analysis/early_limit.h"
 #include "classify/posterior_table.h"
 #include "measure/uncertainty.h"
 
@@ -73,10 +74,19 @@ static lca_status report(lca_context *ctx, const stepwise *run, lca_result *resu
     return LCA_OK;
 }
 
+/* Classify-analyze has the variance fixed unless one is given. */
+static bool needs_step_one_information(const lca_options *options) {
+    return option_is(options, OPTION_VARIANCE, "full") &&
+           (option_given(options, OPTION_VARIANCE) ||
+            !text_same(option_text(options, OPTION_METHOD), "classify-analyze"));
+}
+
 static lca_status analyse(lca_context *ctx, question_kind kind, option_id required,
                           const lca_data *data, const lca_options *options, lca_result *result) {
     RELEASED stepwise *run = NULL;
     TRY(option_require(ctx, options, required));
+    if (needs_step_one_information(options))
+        TRY(check_information_early(ctx, data, options));
     if (wants_imputation(options)) {
         TRY(stepwise_run_imputed(ctx, kind, data, options, result, &run));
     } else {
