@@ -45,10 +45,10 @@ The tables include `fit`, `shares` and `profiles`, and `Model(result)` is the mo
 fit(data; options...) = analyse("fit", data, options)
 
 """
-    select(data; items, classes=1:8, options...) -> Result
+    select(data; items, classes, options...) -> Result
 
-Compares numbers of classes. The table `fit` has a row for each, and `Model(result)` is the
-recommended model. See [`fit`](@ref) and `LibLCA.options(:select)`.
+Compares numbers of classes, such as `1:8`. The table `fit` has a row for each, and `Model(result)`
+is the recommended model. See [`fit`](@ref) and `LibLCA.options(:select)`.
 """
 select(data; options...) = analyse("select", data, options)
 
