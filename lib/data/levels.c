@@ -89,8 +89,8 @@ lca_status factor_rank(lca_context *ctx, arena *memory, factor *f, const char *s
     return LCA_OK;
 }
 
-static const char *measurement_hint(const char *role) {
-    return strcmp(role, "item") == 0 ? "; list a measurement under 'continuous' or 'ordinal'" : "";
+static const char *for_items(const char *role, const char *hint) {
+    return strcmp(role, "item") == 0 ? hint : "";
 }
 
 lca_status factor_check_not_id(lca_context *ctx, const factor *f, double people, const char *role) {
@@ -100,7 +100,8 @@ lca_status factor_check_not_id(lca_context *ctx, const factor *f, double people,
         return FAIL(ctx, LCA_ERROR_DATA,
                     "%s '%s' has %zu levels among %.0f people, so it looks like an id or a "
                     "measurement, not like categories%s",
-                    role, f->name, f->levels, people, measurement_hint(role));
+                    role, f->name, f->levels, people,
+                    for_items(role, "; list a measurement under 'continuous'"));
     return LCA_OK;
 }
 
@@ -125,6 +126,7 @@ lca_status factor_check_categorical(lca_context *ctx, const factor *f, double pe
         return FAIL(ctx, LCA_ERROR_DATA,
                     "%s '%s' has %zu levels, so it looks like an id or a measurement, not like "
                     "categories%s",
-                    role, f->name, f->levels, measurement_hint(role));
+                    role, f->name, f->levels,
+                    for_items(role, "; list a measurement under 'continuous' or 'ordinal'"));
     return LCA_OK;
 }

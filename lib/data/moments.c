@@ -53,3 +53,16 @@ lca_status numeric_spread(lca_context *ctx, const sample *rows, const numeric *v
     *out = mean.weight > 0 ? sqrt(sums[SQUARES] / mean.weight) : 0;
     return LCA_OK;
 }
+
+bool numeric_has_third_value(const sample *rows, const numeric *v) {
+    double seen[2] = {NAN, NAN};
+    for (size_t row = 0; row < rows->rows; row++) {
+        const double value = numeric_at(v, row);
+        if (rows->weight[row] == 0 || isnan(value) || value == seen[0] || value == seen[1])
+            continue;
+        if (!isnan(seen[1]))
+            return true;
+        seen[isnan(seen[0]) ? 0 : 1] = value;
+    }
+    return false;
+}

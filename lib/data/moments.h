@@ -1,4 +1,4 @@
-/* The weighted mean and spread of a numeric variable, over the rows that count and have it. */
+/* Summaries of a numeric variable, over the rows that count and have it. */
 #ifndef LCA_DATA_MOMENTS_H
 #define LCA_DATA_MOMENTS_H
 
@@ -15,5 +15,7 @@ lca_status numeric_mean(lca_context *ctx, const sample *rows, const numeric *v, 
 /* The standard deviation, with the divisor N. It is exactly 0 for a constant. */
 lca_status numeric_spread(lca_context *ctx, const sample *rows, const numeric *v, column_mean mean,
                           double *out);
+
+bool numeric_has_third_value(const sample *rows, const numeric *v);
 
 #endif

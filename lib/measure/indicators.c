@@ -69,8 +69,8 @@ static lca_status read_categorical(lca_context *ctx, arena *memory, const sample
     TRY(factor_read_ranked(ctx, memory, sample_source(rows), it->name, "item", scales, &f));
     if (f.levels < 2)
         return refuse_constant(ctx, it->name);
-    if (it->kind == ITEM_NOMINAL)
-        TRY(factor_check_categorical(ctx, &f, rows->size, "item"));
+    TRY(it->kind == ITEM_NOMINAL ? factor_check_categorical(ctx, &f, rows->size, "item")
+                                 : factor_check_not_id(ctx, &f, rows->size, "item"));
     if (scales != NULL)
         TRY(factor_read_as_given(ctx, memory, sample_source(rows), it->name, "item", &as_given));
     if (it->kind == ITEM_ORDINAL && !f.ranked && f.levels > 2)

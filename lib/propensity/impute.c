@@ -2,27 +2,13 @@
 #include "base/limits.h"
 #include "base/parallel.h"
 #include "base/result.h"
+#include "data/moments.h"
 #include "numeric/tile.h"
 #include "propensity/impute_chain.h"
 
 #include <string.h>
 
 enum { MOST_COEFFICIENTS = 2000 }; /* of the model for one categorical variable */
-
-/* A number with two values gets a logistic model. */
-static bool has_two_values(const sample *s, const numeric *v) {
-    double seen[2] = {NAN, NAN};
-    size_t count = 0;
-    for (size_t i = 0; i < s->rows; i++) {
-        const double x = numeric_at(v, i);
-        if (s->weight[i] == 0 || isnan(x) || x == seen[0] || x == seen[1])
-            continue;
-        if (count == 2)
-            return false;
-        seen[count++] = x;
-    }
-    return true;
-}
 
 static lca_status read_levels(lca_context *ctx, arena *memory, const sample *s, const char *role,
                               chain_variable *v) {
@@ -103,7 +89,8 @@ static lca_status add_variable(lca_context *ctx, arena *memory, imputation *plan
         TRY(column_is_numeric(ctx, sample_source(s), name, &is_numeric));
     if (is_numeric)
         TRY(numeric_read(ctx, memory, sample_source(s), name, role, &v->number.values));
-    v->categorical = !is_numeric || has_two_values(s, &v->number.values);
+    /* A number with two values gets a logistic model. */
+    v->categorical = !is_numeric || !numeric_has_third_value(s, &v->number.values);
     v->width = 1;
     if (v->categorical)
         TRY(read_levels(ctx, memory, s, role, v));

@@ -1,6 +1,7 @@
 #include "structural/question.h"
 
 #include "base/parallel.h"
+#include "data/moments.h"
 #include "numeric/linear.h"
 #include "numeric/solver.h"
 #include <string.h>
@@ -9,19 +10,6 @@ static const char *const outcome_kinds[] = {"binary", "nominal", "continuous", "
 
 const char *outcome_kind_name(outcome_kind kind) {
     return outcome_kinds[kind];
-}
-
-static bool has_third_value(const numeric *y, const sample *rows) {
-    double seen[2] = {NAN, NAN};
-    for (size_t row = 0; row < rows->rows; row++) {
-        const double value = numeric_at(y, row);
-        if (rows->weight[row] == 0 || isnan(value) || value == seen[0] || value == seen[1])
-            continue;
-        if (!isnan(seen[1]))
-            return true;
-        seen[isnan(seen[0]) ? 0 : 1] = value;
-    }
-    return false;
 }
 
 lca_status outcome_kind_of(lca_context *ctx, const sample *rows, const lca_options *options,
@@ -36,7 +24,7 @@ lca_status outcome_kind_of(lca_context *ctx, const sample *rows, const lca_optio
     if (is_numeric) {
         numeric values;
         TRY(numeric_read(ctx, &scratch, sample_source(rows), name, "outcome", &values));
-        *out = has_third_value(&values, rows) ? OUTCOME_CONTINUOUS : OUTCOME_BINARY;
+        *out = numeric_has_third_value(rows, &values) ? OUTCOME_CONTINUOUS : OUTCOME_BINARY;
     } else {
         factor levels;
         TRY(factor_read(ctx, &scratch, sample_source(rows), name, "outcome", &levels));

@@ -119,12 +119,26 @@ TEST(ids_measurements_and_constants_are_named_with_the_cause) {
     people_free(&p);
 }
 
+/* An item's levels go into reports and saved models. */
+TEST(an_id_is_no_ordinal_item) {
+    const world w = clouth_world(1);
+    people p = people_draw(&w, 60, 6);
+    for (size_t row = 0; row < p.rows; row++)
+        people_column(&p, "patient")[row] = 77000 + (double)row;
+    lca_data *data = people_data(&p);
+    assert_fails(try_call(data, NULL, NULL, "fit classes 2 items y1:y6,patient ordinal patient"),
+                 LCA_ERROR_DATA, "'patient' has 60 levels among 60 people");
+    lca_data_free(data);
+    people_free(&p);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_codes_of_a_binary_item_change_nothing),
         cmocka_unit_test(two_thousand_items_reach_the_known_maximum),
         cmocka_unit_test(seven_point_items_with_rare_and_unused_levels),
         cmocka_unit_test(ids_measurements_and_constants_are_named_with_the_cause),
+        cmocka_unit_test(an_id_is_no_ordinal_item),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
