@@ -63,13 +63,16 @@ WIDE = [
     Shape(500, 15, 7, 4, ordinal=True),
     Shape(500, 10, 0, 3),
     Shape(500, 500, 2, 4),
+    Shape(500, 40, 3, 20),
     Shape(20_000, 60, 3, 20),
     Shape(20_000, 500, 2, 6),
     Shape(20_000, 10, 0, 5),
+    Shape(100_000, 40, 0, 8),
     Shape(1_000_000, 5, 3, 2),
     Shape(1_000_000, 25, 5, 6, ordinal=True),
     Shape(1_000_000, 10, 0, 4),
     Shape(1_000_000, 50, 2, 12),
+    Shape(1_000_000, 500, 2, 3),
 ]
 
 
@@ -98,7 +101,7 @@ def write_csv(shape, columns_path, path):
 def wide(settings):
     header("shape", *analyses(WIDE[0]))
     for shape in chosen(WIDE, settings):
-        seeds = 5 if shape.rows <= 1000 else 1
+        seeds = 5 if shape.rows <= 1000 else 3
         timings = (
             in_c(
                 shape.source,
@@ -140,7 +143,7 @@ def interfaces(settings):
         columns, path = settings.folder / "columns", settings.folder / "cohort.csv"
         write_columns(shape, columns)
         write_csv(shape, columns, path)
-        repeats = 9 if shape.rows <= 1000 else 1
+        repeats = 9 if shape.rows <= 1000 else 3
         for name in ["fit", "select", "effect", "regress", "outcome"]:
             analysis, options = analyses(shape)[name]
             options = dict(options, threads=settings.threads)
@@ -160,9 +163,9 @@ def scale(settings):
     for shape in chosen([Shape(rows, 30, 4, 5, 10) for rows in (1_000_000, 10_000_000)], settings):
         analysis, options = analyses(shape)["effect"]
         for threads in sorted({1, settings.threads}):
-            whole = in_c(shape.source, analysis, 1, threads=threads, **options)
+            whole = in_c(shape.source, analysis, 3, threads=threads, **options)
             row(f"effect, {shape}", threads, *whole.cells())
     shape = Shape(2_000_000, 30, 4, 5, 1)
     for threads in sorted({1, settings.threads}) if settings.only in str(shape) else []:
-        single = in_c(shape.source, "model", 3, threads=threads, starts=1, **shape.model)
+        single = in_c(shape.source, "model", 9, threads=threads, starts=1, **shape.model)
         row(f"one start, {shape}", threads, *single.cells())
