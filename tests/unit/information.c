@@ -1,5 +1,7 @@
 /* The short cuts to a large model's standard errors, against the same sums taken row by row. */
 #include "measure/information.h"
+#include "measure/fit_statistics.h"
+#include "measure/replica.h"
 #include "measure/score_covariance.h"
 #include "measure/uncertainty.h"
 #include "numeric/linear.h"
@@ -156,11 +158,68 @@ TEST(every_form_of_the_inverse_is_the_inverse) {
         check_inverse(150, 0.75, SETTINGS("ordinal", "y1:y40", "continuous", "y50,y52")), 20, 300);
 }
 
+/* Every pattern of eight binary items and one of three levels, at its exact frequency `f`. A class,
+ * the last item's third level, and the first two items' answers in one class each can be rare. */
+static lca_data *make_population(double rare_class, double rare_answer) {
+    enum { ITEMS = 9, ROWS = 3 << 8 };
+    static double y[ITEMS][ROWS], frequency[ROWS];
+    const double share[] = {0.6, 0.4 - rare_class, rare_class};
+    for (size_t i = 0; i < ROWS; i++) {
+        frequency[i] = 0;
+        for (size_t k = 0; k < COUNT(share); k++) {
+            double chance = share[k];
+            for (size_t j = 0; j + 1 < ITEMS; j++) {
+                const bool high = k == 2 ? j % 2 == 0 : (k == 0) == (j >= 2 && j < 6);
+                const double yes = j < 2 && k < 2 ? rare_answer * (j == k ? 1 : 3)
+                                   : high         ? 0.9
+                                                  : 0.1;
+                y[j][i] = (double)(i >> j & 1);
+                chance *= y[j][i] == 1 ? yes : 1 - yes;
+            }
+            y[ITEMS - 1][i] = (double)(i >> 8);
+            frequency[i] += 1e9 * chance * (i >> 8 == 2 ? rare_answer : (1 - rare_answer) / 2);
+        }
+    }
+    lca_data *data;
+    assert_ok(lca_data_create(context(), ROWS, &data));
+    assert_ok(lca_data_add_numbers(context(), data, "f", frequency));
+    for (size_t j = 0; j < ITEMS; j++)
+        assert_ok(lca_data_add_numbers(context(), data, (char[]){'y', (char)('1' + j), 0}, y[j]));
+    return data;
+}
+
+/* In a population that the model fits exactly, the expected information is a plain sum. */
+static void check_replica(double rare_class, double rare_answer, const char *const *settings) {
+    RELEASED lca_data *data = make_population(rare_class, rare_answer);
+    RELEASED measurement *me = fit(data, "y1:y9", 3, settings);
+    SCRATCH(scratch);
+    coordinates own, drawn;
+    matrix exact, found;
+    bool singular;
+    assert_ok(coordinates_create(context(), &scratch, &me->m, me->d.x, &own));
+    assert_int_equal(own.count, measurement_free_parameters(me));
+    assert_ok(score_covariance(context(), &scratch, &me->rows, (mixture_stack){{&own}, 1}, &exact));
+    assert_ok(expected_information(context(), &scratch, me, &drawn, &found));
+    assert_int_equal(drawn.count, own.count);
+    assert_ok(invert(context(), exact, &singular));
+    assert_ok(invert(context(), found, &singular));
+    for (size_t i = 0; i < own.count; i++)
+        assert_near(sqrt(AT(found, i, i) / me->m.size / AT(exact, i, i)), 1, 0.1);
+}
+
+TEST(the_expected_information_covers_rare_classes_and_answers) {
+    check_replica(0.2, 0.1, SETTINGS("frequency", "f"));
+    check_replica(0.2, 5e-5, SETTINGS("frequency", "f"));
+    check_replica(0.2, 5e-5, SETTINGS("frequency", "f", "ordinal", "y9"));
+    check_replica(0.001, 0.01, SETTINGS("frequency", "f"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(pair_tables_hold_the_plain_sums),
         cmocka_unit_test(the_scores_of_two_models_have_the_plain_products),
         cmocka_unit_test(every_form_of_the_inverse_is_the_inverse),
+        cmocka_unit_test(the_expected_information_covers_rare_classes_and_answers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
