@@ -238,7 +238,13 @@ lca_status climb_to_summit(lca_context *ctx, climber *c, double *x, size_t most_
     /* The last digits of the estimates, which the log-likelihood no longer shows. */
     goal.tolerance = 1e-18 * m->size;
     goal.most_passes = c->passes + POLISH_PASSES;
-    TRY(ascend(ctx, c, goal, out));
+    climb_outcome polished;
+    TRY(ascend(ctx, c, goal, &polished));
+    /* A negative weight, however slight, lets a logit gain without end on its way to infinity, and
+     * steps that never settle drag the other estimates from their maximum. */
+    if (m->given == CLASS_KNOWN && !polished.converged)
+        return LCA_OK;
+    *out = polished;
     out->converged = true;
     memcpy(x, c->steps.x, m->free_parameters * sizeof *x);
     return LCA_OK;

@@ -201,6 +201,33 @@ TEST(bch_without_a_maximum_is_an_error_but_spares_outcomes) {
     people_free(&p);
 }
 
+/* The prior leaves errors next to 0, and so a count just below 0 where the true one is 0. */
+TEST(bch_with_a_slightly_negative_count_keeps_its_other_estimates) {
+    people p = clear_sample(400, 57);
+    EACH_ROW(p) {
+        const double k = people_column(&p, "truth")[row];
+        people_column(&p, "flag")[row] = k != 2 && row % 4 == 0;
+        if (k == 1 && people_column(&p, "z")[row] == 1)
+            people_column(&p, "event")[row] = people_column(&p, "visits")[row] = 0;
+    }
+    const char *const calls[][2] = {{CLOUTH_OUTCOME "event covariates x", "outcomes"},
+                                    {CLOUTH_OUTCOME "visits family count covariates x", "outcomes"},
+                                    {CLOUTH_EFFECT "covariates x,flag", "arm_shares"}};
+    const double priors[] = {0.005, 0.01, 0.02};
+    for (size_t c = 0; c < COUNT(calls); c++)
+        for (size_t i = 0; i < COUNT(priors); i++) {
+            lca_result *r =
+                run_people(&p, "%s prior %g assignment modal method bch", calls[c][0], priors[i]);
+            lca_result *plain = run_people(&p, "%s method uncorrected", calls[c][0]);
+            for (size_t row = 0; row < 6; row++)
+                assert_near(cell_of(r, calls[c][1], "estimate", row),
+                            cell_of(plain, calls[c][1], "estimate", row), 1e-4);
+            lca_result_free(r);
+            lca_result_free(plain);
+        }
+    people_free(&p);
+}
+
 /* A mean of 0 with an interval that starts there and has some width. Frees the result. */
 static void check_zero(lca_result *r, const char *table, size_t k, double least, double most) {
     const size_t row = 2 * fitted_class(r, k) + 1;
@@ -420,6 +447,7 @@ int main(void) {
         cmocka_unit_test(a_stray_word_is_located),
         cmocka_unit_test(an_infinite_coefficient_is_named_and_left_empty),
         cmocka_unit_test(bch_without_a_maximum_is_an_error_but_spares_outcomes),
+        cmocka_unit_test(bch_with_a_slightly_negative_count_keeps_its_other_estimates),
         cmocka_unit_test(an_empty_class_in_one_arm),
         cmocka_unit_test(an_empty_class_among_unclear_ones),
         cmocka_unit_test(an_empty_class_with_unequal_gaps),
