@@ -116,13 +116,14 @@ static void predict_outcome(predictor_tile *p, const uint32_t *rows, size_t coun
             for (size_t k = 0; k < l->classes; k++)
                 predict_cell(p, i, k, arm);
     }
-    for (size_t k = 0; p->mean_gradient.at != NULL && k < l->classes; k++)
+    for (size_t k = 0, index = 0; p->mean_gradient.at != NULL && k < l->classes; k++) {
         add_share_gradient(p, weight, k, ROW(p->mass_gradient, k));
-    for (size_t index = 0; p->mean_gradient.at != NULL && index < l->means; index++) {
-        double weighted_mean[TILE_ROWS];
-        for (size_t i = 0; i < count; i++)
-            weighted_mean[i] = weight[i] * AT(p->mean, i, index);
-        add_share_gradient(p, weighted_mean, key_of(l, index).k, ROW(p->mean_gradient, index));
+        for (; index < mean_index(l, k + 1, 0, 0); index++) {
+            double weighted_mean[TILE_ROWS];
+            for (size_t i = 0; i < count; i++)
+                weighted_mean[i] = weight[i] * AT(p->mean, i, index);
+            add_share_gradient(p, weighted_mean, k, ROW(p->mean_gradient, index));
+        }
     }
 }
 
@@ -138,6 +139,21 @@ static matrix sums_of(const targets *t, double *sums) {
     return matrix_of(sums, t->layout.means + t->layout.classes, structural_parameters(t->fit) + 1);
 }
 
+/* After those come the classes' shares in each arm. */
+static matrix shares_after(const targets *t, matrix sums) {
+    return matrix_of(ROW(sums, sums.rows), t->layout.arms, t->layout.classes);
+}
+
+static void add_own_shares(const predictor_tile *p, const uint32_t *rows, matrix out) {
+    const structure *s = p->t->fit;
+    const matrix share = membership_shares(p->membership);
+    for (size_t i = 0; i < p->membership.values.rows; i++) {
+        const size_t arm = question_arm(s->q, rows[i]);
+        add_scaled(ROW(out, arm), s->weight[rows[i]] / AT(s->of_arm, arm, ARM_WEIGHT),
+                   ROW(share, i), out.columns);
+    }
+}
+
 static lca_status sum_predictions(lca_context *ctx, void *shared, size_t first, size_t end,
                                   double *out) {
     const targets *t = shared;
@@ -151,6 +167,8 @@ static lca_status sum_predictions(lca_context *ctx, void *shared, size_t first, 
     p.mass_gradient = matrix_rows(sums, l->means, l->classes);
     for (size_t count = 0; (count = take_rows(t->fit->q->rows.weight, &first, end, rows)) > 0;) {
         predict(&p, rows, count);
+        if (t->fit->q->kind == ASK_OUTCOME)
+            add_own_shares(&p, rows, shares_after(t, sums));
         for (size_t i = 0; i < count; i++)
             for (size_t k = 0, index = 0; k < l->classes; k++) {
                 AT(p.mass_gradient, k, sums.columns - 1) += AT(p.mass, i, k);
@@ -167,10 +185,11 @@ lca_status averages_take(lca_context *ctx, arena *memory, targets *t) {
     const mixture *m = &t->fit->m;
     SCRATCH(scratch);
     matrix sums = sums_of(t, NULL);
-    ALLOCATE(ctx, &scratch, sums.at, sums.rows * sums.columns);
+    const size_t count = sums.rows * sums.columns + l->arms * l->classes;
+    ALLOCATE(ctx, &scratch, sums.at, count);
     ALLOCATE(ctx, memory, t->mass, l->classes);
-    TRY(parallel_sum(ctx, t->fit->q->rows.rows, sums.rows * sums.columns, sum_predictions, t,
-                     sums.at));
+    TRY(parallel_sum(ctx, t->fit->q->rows.rows, count, sum_predictions, t, sums.at));
+    TRY(matrix_clone(ctx, memory, shares_after(t, sums), &t->share));
     for (size_t index = 0; index < l->means; index++) {
         const size_t k = key_of(l, index).k, last = sums.columns - 1;
         t->mass[k] = AT(sums, l->means + k, last);

@@ -6,7 +6,7 @@
 
 #include "structural/targets.h"
 
-/* Fills the means, their gradients and the masses. */
+/* Fills the means, their gradients, the masses and the shares. */
 lca_status averages_take(lca_context *ctx, arena *memory, targets *t);
 
 /* Row i of `out` becomes the pull of data row rows[i] on the means, at fixed parameters. */

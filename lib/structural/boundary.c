@@ -19,6 +19,19 @@ static bool mean_is_on_boundary(const targets *t, size_t index) {
     return means_are_probabilities(q) && fmin(fabs(value), fabs(1 - value)) < BOUNDARY_PROBABILITY;
 }
 
+void drop_empty_cells(targets *t) {
+    const target_layout *l = &t->layout;
+    for (size_t index = 0; t->fit->q->kind == ASK_OUTCOME && index < l->means; index++) {
+        const cell_key at = key_of(l, index);
+        if (AT(t->share, at.arm, at.k) >= BOUNDARY_PROBABILITY)
+            continue;
+        t->value[index] = NAN;
+        matrix_zero(matrix_rows(t->gradient, index, 1));
+        for (size_t row = 0; row < l->coefficient_rows; row++)
+            t->value[coefficient_index(l, row, index / l->levels)] = NAN;
+    }
+}
+
 void round_boundary_means(targets *t) {
     for (size_t index = 0; index < t->layout.means; index++)
         if (mean_is_on_boundary(t, index))
@@ -44,15 +57,6 @@ static void find_effective_sizes(const structure *fit, double *size) {
         size[arm] = pow(AT(fit->of_arm, arm, ARM_WEIGHT), 2) / AT(fit->of_arm, arm, ARM_SQUARES);
 }
 
-static double class_share(const targets *t, size_t k, size_t arm) {
-    if (!targets_are_averages(t))
-        return AT(t->at.d.table, arm, k);
-    double total = 0;
-    for (size_t l = 0; l < t->layout.classes; l++)
-        total += t->mass[l];
-    return t->mass[k] / total;
-}
-
 static void withhold(matrix covariance, size_t index) {
     for (size_t j = 0; j < covariance.rows; j++)
         AT(covariance, index, j) = AT(covariance, j, index) = NAN;
@@ -73,7 +77,7 @@ void guard_sparse_cells(const targets *t, matrix covariance) {
         const cell_key at = key_of(&t->layout, index);
         const double value = t->value[index];
         const double people =
-            arm_size[at.arm] * (q->kind == ASK_OUTCOME ? class_share(t, at.k, at.arm) : 1);
+            arm_size[at.arm] * (q->kind == ASK_OUTCOME ? AT(t->share, at.arm, at.k) : 1);
         const double events = people * fmin(fabs(value), is_count(q) ? INFINITY : fabs(1 - value));
         const double size = people + 4, least = 2 / size * (1 - 2 / size) / size;
         if (q->kind == ASK_OUTCOME && !(people > FEWEST_IN_CELL))

@@ -4,6 +4,9 @@
 
 #include "structural/targets.h"
 
+/* A class that is empty in an arm has nobody there to have an outcome. */
+void drop_empty_cells(targets *t);
+
 /* Makes a share, risk or mean count that is all but 0, or a probability all but 1, exactly so. */
 void round_boundary_means(targets *t);
 

@@ -58,13 +58,12 @@ static void take_cell_mean(targets *t, size_t index, size_t k, size_t arm, doubl
 static void take_plain_means(targets *t, double *own) {
     const structure *s = t->fit;
     const target_layout *l = &t->layout;
+    t->share = matrix_rows(t->at.d.table, 0, l->arms);
     for (size_t index = 0; index < l->means; index++) {
         const cell_key at = key_of(l, index);
         const size_t k = at.k, arm = at.arm, level = at.level;
         if (s->q->kind == ASK_EFFECT)
             take_probability(t, index, s->m.component[MEMBERSHIP_COMPONENT].first_feature + arm, k);
-        else if (AT(t->at.d.table, arm, k) < BOUNDARY_PROBABILITY)
-            t->value[index] = NAN; /* nobody to have an outcome */
         else if (has_outcome_regression(s))
             take_cell_mean(t, index, k, arm, own);
         else
@@ -129,6 +128,7 @@ lca_status targets_create(lca_context *ctx, arena *memory, const structure *fit,
         TRY(take_coefficients(ctx, out, own));
     if (targets_are_averages(out))
         TRY(averages_take(ctx, memory, out));
+    drop_empty_cells(out);
     round_boundary_means(out);
     return LCA_OK;
 }

@@ -41,6 +41,7 @@ typedef struct targets {
     double *value;
     matrix gradient; /* targets x coordinates */
     double *mass;    /* per class: the weight that adjusted means are averaged over */
+    matrix share;    /* arms x classes, for an outcome: how much of each arm the class is */
 } targets;
 
 lca_status targets_create(lca_context *ctx, arena *memory, const structure *fit, targets *out);

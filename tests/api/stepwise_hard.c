@@ -303,6 +303,33 @@ TEST(an_empty_class_among_unclear_ones) {
     people_free(&p);
 }
 
+/* Covariates average a class's outcome over both arms, which must not hide that one lacks the
+ * class. With the prior its posteriors there are not quite 0, so the likelihood is not flat. */
+TEST(covariates_do_not_hide_an_empty_or_tiny_class) {
+    const char *const ways[] = {"event", "event method two-step", "event method uncorrected",
+                                "score", "score method ml",       "visits family count method ml"};
+    for (size_t members = 0; members < 2; members++) {
+        people p = clear_sample(600, 57);
+        size_t treated = 0;
+        EACH_ROW(p)
+        people_column(&p, "z")[row] =
+            row % 2 == 0 && (people_column(&p, "truth")[row] != 1 || treated++ < members);
+        for (size_t i = 0; i < COUNT(ways); i++) {
+            lca_result *r =
+                run_people(&p, CLOUTH_OUTCOME "%s covariates x confounders - prior 20", ways[i]);
+            const size_t k = fitted_class(r, 1);
+            if (!isnan(cell_of(r, "effects", "p", k)))
+                fail_msg("%s: a test of an effect among %zu treated", ways[i], members);
+            assert_true(cell_of(r, "effects", "p", fitted_class(r, 0)) > 0);
+            assert_true(isnan(cell_of(r, "effects", "estimate", k))
+                            ? has_diagnostic(r, "empty-class", "arm '1'")
+                            : has_diagnostic(r, "no-standard-error", "next to nobody"));
+            lca_result_free(r);
+        }
+        people_free(&p);
+    }
+}
+
 /* Each arm then has its own error matrix, with a class missing in one, and so has the row without
  * an arm. */
 TEST(an_empty_class_with_unequal_gaps) {
@@ -450,6 +477,7 @@ int main(void) {
         cmocka_unit_test(bch_with_a_slightly_negative_count_keeps_its_other_estimates),
         cmocka_unit_test(an_empty_class_in_one_arm),
         cmocka_unit_test(an_empty_class_among_unclear_ones),
+        cmocka_unit_test(covariates_do_not_hide_an_empty_or_tiny_class),
         cmocka_unit_test(an_empty_class_with_unequal_gaps),
         cmocka_unit_test(a_class_of_one_person_in_an_arm),
         cmocka_unit_test(next_to_no_events),
