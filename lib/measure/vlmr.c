@@ -23,9 +23,10 @@ static bool take_root(matrix products) {
     return true;
 }
 
-/* Adds one model's part of R' D R, given its rows of R. Its robust covariance is V R R' V. */
+/* Adds one model's part of R' D R, given its rows of R. Its robust covariance is V R R' V, and
+ * `*effect` the mean design effect of its parameters. */
 static lca_status add_part(lca_context *ctx, const uncertainty *u, matrix root, double sign,
-                           bool robust, matrix out) {
+                           matrix out, double *effect) {
     SCRATCH(scratch);
     matrix turned, solved, part, square;
     TRY(matrix_create(ctx, &scratch, root.columns, root.rows, &turned));
@@ -35,18 +36,19 @@ static lca_status add_part(lca_context *ctx, const uncertainty *u, matrix root, 
     TRY(inverse_apply(ctx, &u->of_information, turned));
     matrix_transpose(solved, turned);
     add_symmetric_product(part, root, solved);
-    if (robust) {
-        TRY(matrix_create(ctx, &scratch, root.columns, root.columns, &square));
-        add_symmetric_product(square, part, part);
-        part = square;
+    TRY(matrix_create(ctx, &scratch, root.columns, root.columns, &square));
+    add_symmetric_product(square, part, part);
+    *effect = 0;
+    for (size_t i = 0; i < part.rows; i++) {
+        add_scaled(ROW(out, i), sign, ROW(square, i), part.columns);
+        *effect += AT(part, i, i) / (double)root.rows;
     }
-    for (size_t i = 0; i < part.rows; i++)
-        add_scaled(ROW(out, i), sign, ROW(part, i), part.columns);
     return LCA_OK;
 }
 
-/* Mplus takes the robust covariances. Under a sampling design they would count its effect twice, so
- * there the ordinary ones of Vuong's theorem are taken. */
+/* Mplus takes the robust covariances. They count the effect of a sampling design twice, so it is
+ * divided out once, as the smaller model measures it. The ordinary covariances of Vuong's theorem
+ * would reject a true model about twice as often. */
 static lca_status find_weights(lca_context *ctx, const sample *rows, const uncertainty *larger,
                                const uncertainty *smaller, double *weight, bool *found) {
     SCRATCH(scratch);
@@ -58,11 +60,14 @@ static lca_status find_weights(lca_context *ctx, const sample *rows, const uncer
     if (!*found)
         return LCA_OK;
     TRY(matrix_create(ctx, &scratch, width, width, &symmetric));
-    TRY(add_part(ctx, larger, matrix_block(root, 0, 0, first, first), 1, !has_design(rows),
-                 symmetric));
-    TRY(add_part(ctx, smaller, matrix_rows(root, first, width - first), -1, !has_design(rows),
-                 symmetric));
-    return symmetric_eigen(ctx, symmetric, false, weight);
+    double effect = 0;
+    TRY(add_part(ctx, larger, matrix_block(root, 0, 0, first, first), 1, symmetric, &effect));
+    TRY(add_part(ctx, smaller, matrix_rows(root, first, width - first), -1, symmetric, &effect));
+    TRY(symmetric_eigen(ctx, symmetric, false, weight));
+    *found = !has_design(rows) || effect > 0;
+    for (size_t i = 0; has_design(rows) && *found && i < width; i++)
+        weight[i] /= effect;
+    return LCA_OK;
 }
 
 lca_status vlmr_compute(lca_context *ctx, const measurement *smaller, const uncertainty *of_smaller,

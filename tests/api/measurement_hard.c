@@ -1,0 +1,55 @@
+/* fit and select with groups, gaps, and unequal weights or clusters. */
+#include "support/stepwise.h"
+
+#include <stdlib.h>
+
+enum { ITEMS = 6 };
+#define TWO_CLASSES "items y1:y6 classes 2 "
+
+typedef struct population {
+    double yes[3][ITEMS];
+    double share[2][3]; /* in the groups `g`, which are the even and the odd rows */
+} population;
+
+static const population DISTINCT = {
+    {{0.15, 0.2, 0.25, 0.2, 0.15, 0.25}, {0.8, 0.85, 0.75, 0.8, 0.7, 0.8}},
+    {{0.6, 0.4}, {0.6, 0.4}}};
+
+static people draw(const population *from, size_t rows, uint64_t seed) {
+    people p = {.rows = rows};
+    for (size_t row = 0; row < rows; row++) {
+        const double u = next_uniform(&seed), *share = from->share[row % 2];
+        const size_t k = (size_t)(u > share[0]) + (size_t)(u > share[0] + share[1]);
+        for (size_t j = 0; j < ITEMS; j++)
+            people_column(&p, (char[]){'y', (char)('1' + j), 0})[row] =
+                next_uniform(&seed) < from->yes[k][j];
+        people_column(&p, "g")[row] = (double)(row % 2);
+    }
+    return p;
+}
+
+/* Three copies of each person, as one cluster, say no more than the person. */
+TEST(vlmr_sees_through_copies) {
+    people p = draw(&DISTINCT, 600, 6);
+    for (size_t row = 0; row < p.rows; row++) {
+        people_column(&p, "person")[row] = (double)row;
+        people_column(&p, "copies")[row] = 3;
+    }
+    lca_result *once = run_people(&p, "select items y1:y6 classes 2-3 cluster person");
+    lca_result *thrice =
+        run_people(&p, "select items y1:y6 classes 2-3 cluster person frequency copies");
+    lca_result *plain = run_people(&p, "select items y1:y6 classes 2-3");
+    assert_near(cell_of(thrice, "fit", "vlmr_p", 1), cell_of(once, "fit", "vlmr_p", 1), 1e-4);
+    assert_near(cell_of(thrice, "fit", "vlmr_p", 1), cell_of(plain, "fit", "vlmr_p", 1), 0.01);
+    lca_result_free(plain);
+    lca_result_free(thrice);
+    lca_result_free(once);
+    people_free(&p);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(vlmr_sees_through_copies),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
