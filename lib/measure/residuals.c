@@ -1,10 +1,11 @@
-/* Each pair is judged among those who answered both, with class sizes from their own posteriors, so
- * that gaps which depend on other answers, and covariates of the classes, raise no false alarm. */
+/* Each pair is judged among those who answered both, with their own class sizes and margins, so
+ * that gaps which depend on answers, and covariates of the classes, raise no false alarm. */
 #include "measure/residuals.h"
 
 #include "base/limits.h"
 #include "base/parallel.h"
 #include "base/size.h"
+#include "measure/effective.h"
 #include "measure/pair_tables.h"
 #include "measure/pass.h"
 #include "numeric/distribution.h"
@@ -20,6 +21,8 @@ typedef struct pair_sums {
     size_t *place; /* per item: its pattern column, or its number among the continuous */
     pair_tables tables;
     matrix cross;
+    matrix answers;  /* by feature and class: the posteriors of all who gave that answer */
+    matrix expected; /* room for one pair's probabilities, by feature and class */
 } pair_sums;
 
 static bool is_continuous(const component *c) {
@@ -104,7 +107,18 @@ static lca_status lay_out(lca_context *ctx, arena *memory, const density *d, pai
     return LCA_OK;
 }
 
+static lca_status count_answers(lca_context *ctx, arena *memory, pair_sums *s) {
+    const mixture *m = s->d->m;
+    pass p;
+    TRY(pass_at(ctx, memory, m, s->d->x, &p));
+    s->answers = p.counts;
+    for (size_t f = 0; f < m->pseudo_counts.rows; f++)
+        add_scaled(ROW(s->answers, f), -1, ROW(m->pseudo_counts, f), m->classes);
+    return mixture_create_table(ctx, memory, m, m->features, &s->expected);
+}
+
 static lca_status sum_pairs(lca_context *ctx, arena *memory, pair_sums *s) {
+    TRY(count_answers(ctx, memory, s));
     const size_t cross_size = s->cross.rows * s->cross.columns;
     ALLOCATE(ctx, memory, s->cross.at, cross_size);
     if (cross_size > 0)
@@ -121,17 +135,42 @@ static double pearson_term(double excess, double expected) {
     return expected > 1e-9 ? excess * excess / expected : 0;
 }
 
+/* Turns the column's rows of `expected` from the answers of those who gave both into the
+ * probabilities among them: the model's, times the part of each answer that the gaps have left. */
+static void allow_for_gaps(const pair_sums *s, const pattern_column *answers) {
+    const size_t first = answers->first_feature, end = first + answers->levels;
+    for (size_t k = 0; k < s->d->m->classes; k++) {
+        double total = 0;
+        for (size_t f = first; f < end; f++) {
+            const double left =
+                (AT(s->expected, f, k) + 1e-9) / (fmax(AT(s->answers, f, k), 0) + 1e-9);
+            total += AT(s->expected, f, k) = AT(s->d->table, f, k) * left;
+        }
+        for (size_t f = first; f < end; f++)
+            AT(s->expected, f, k) /= total;
+    }
+}
+
 /* Pearson's statistic of the two-way table. */
 static void judge_categories(const pair_sums *s, residual *out) {
     const mixture *m = s->d->m;
     const size_t a = s->place[out->other], b = s->place[out->one];
     const pattern_column *down = &m->data.column[a], *across = &m->data.column[b];
     double size[MOST_CLASSES] = {0};
+    const matrix of_down = matrix_rows(s->expected, down->first_feature, down->levels);
+    const matrix of_across = matrix_rows(s->expected, across->first_feature, across->levels);
+    matrix_zero(of_down);
+    matrix_zero(of_across);
     for (size_t r = 0; r < down->levels; r++)
-        for (size_t c = 0; c < across->levels; c++)
-            add_scaled(size, 1,
-                       pair_cell(&s->tables, down->first_feature + r, across->first_feature + c),
-                       m->classes);
+        for (size_t c = 0; c < across->levels; c++) {
+            const double *cell =
+                pair_cell(&s->tables, down->first_feature + r, across->first_feature + c);
+            add_scaled(size, 1, cell, m->classes);
+            add_scaled(ROW(of_down, r), 1, cell, m->classes);
+            add_scaled(ROW(of_across, c), 1, cell, m->classes);
+        }
+    allow_for_gaps(s, down);
+    allow_for_gaps(s, across);
     for (size_t r = 0; r < down->levels; r++)
         for (size_t c = 0; c < across->levels; c++) {
             const double *cell =
@@ -139,8 +178,7 @@ static void judge_categories(const pair_sums *s, residual *out) {
             double observed = 0, expected = 0;
             for (size_t k = 0; k < m->classes; k++) {
                 observed += cell[k];
-                expected += size[k] * AT(s->d->table, down->first_feature + r, k) *
-                            AT(s->d->table, across->first_feature + c, k);
+                expected += size[k] * AT(of_down, r, k) * AT(of_across, c, k);
             }
             out->size += observed;
             out->statistic += pearson_term(observed - expected, expected);
@@ -202,15 +240,6 @@ static residual judge_pair(const pair_sums *s, size_t one, size_t other) {
     if (fabs(found.size - round(found.size)) < 1e-11 * found.size)
         found.size = round(found.size);
     return found;
-}
-
-/* Kish's factor, by which unequal sampling weights inflate a chi-square statistic. */
-static double weighting_effect(const sample *rows) {
-    double squares = 0;
-    for (size_t row = 0; rows->sampled && row < rows->rows; row++)
-        if (rows->weight[row] > 0)
-            squares += rows->weight[row] * rows->weight[row] / sample_frequency(rows, row);
-    return rows->sampled ? squares / rows->size : 1;
 }
 
 static void rank_pair(residual worst[NAMED_PAIRS], size_t count, residual found) {

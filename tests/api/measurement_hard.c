@@ -28,6 +28,26 @@ static people draw(const population *from, size_t rows, uint64_t seed) {
     return p;
 }
 
+TEST(a_question_skipped_after_an_answer_leaves_no_residual) {
+    const world w = clouth_world(1);
+    people all = people_exact(&w, 5000, false);
+    size_t *origin = calloc(2 * all.rows, sizeof *origin);
+    assert_non_null(origin);
+    for (size_t row = 0; row < 2 * all.rows; row++)
+        origin[row] = row / 2;
+    people p = people_select(&all, origin, 2 * all.rows);
+    for (size_t row = 0; row < p.rows; row += 2)
+        if (people_column(&p, "y1")[row] == 1)
+            people_column(&p, "y2")[row] = NAN;
+    lca_result *r = run_people(&p, "fit " CLOUTH_MODEL "frequency f");
+    for (size_t row = 0; row < rows_of(r, "residuals"); row++)
+        assert_near(cell_of(r, "residuals", "statistic", row), 0, 1e-6);
+    lca_result_free(r);
+    free(origin);
+    people_free(&p);
+    people_free(&all);
+}
+
 /* Three copies of each person, as one cluster, say no more than the person. */
 TEST(vlmr_sees_through_copies) {
     people p = draw(&DISTINCT, 600, 6);
@@ -49,6 +69,7 @@ TEST(vlmr_sees_through_copies) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_question_skipped_after_an_answer_leaves_no_residual),
         cmocka_unit_test(vlmr_sees_through_copies),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
