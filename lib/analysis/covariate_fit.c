@@ -4,6 +4,7 @@
 #include "analysis/measurement_report.h"
 #include "analysis/stepwise.h"
 #include "base/limits.h"
+#include "measure/effective.h"
 #include "structural/tables.h"
 
 /* The joint fit as a measurement: its items, with the class shares averaged over its rows. */
@@ -50,6 +51,7 @@ static lca_status report(lca_context *ctx, const answer *a, measurement *joint, 
     TRY(report_measurement(ctx, joint, options, result));
     fill_share_errors(&a->e, result);
     design_report(&a->q.covariates, "covariate", result);
+    TRY(warn_of_clustered_covariate(ctx, &a->q.rows, &a->q.covariates, result));
     return report_step_three(ctx, &a->e, options, result);
 }
 

@@ -1,16 +1,20 @@
 #include "measure/standard_errors.h"
 
+#include "measure/effective.h"
 #include "measure/fit_statistics.h"
 #include "measure/model_tables.h"
 #include "numeric/distribution.h"
 
 enum { MOST_UNASKED_PARAMETERS = 4000, FEW_CLUSTERS = 30 };
+enum { FEW_EFFECTIVE_CLUSTERS = 20, FEW_EFFECTIVE_PEOPLE = 50 };
 
 static lca_status choose_kind(lca_context *ctx, const measurement *me, const lca_options *options,
                               lca_result *notes, bool *robust, double *critical) {
     const double confidence = option_number(options, OPTION_CONFIDENCE);
     size_t clusters = 0;
     TRY(count_clusters(ctx, &me->rows, &clusters));
+    double units = 0;
+    TRY(effective_units(ctx, &me->rows, &units));
     *robust = option_is(options, OPTION_INFORMATION, "auto")
                   ? has_design(&me->rows)
                   : option_is(options, OPTION_INFORMATION, "robust");
@@ -25,7 +29,32 @@ static lca_status choose_kind(lca_context *ctx, const measurement *me, const lca
     if (clustered && clusters < FEW_CLUSTERS)
         result_warn(notes, "few-units",
                     "Robust standard errors from only %zu clusters are unreliable.", clusters);
+    else if (clustered && units < FEW_EFFECTIVE_CLUSTERS)
+        result_warn(
+            notes, "few-units",
+            "A few of the %zu clusters carry most of the weight, so they count as only %.0f "
+            "equal ones, and robust standard errors are likely too small.",
+            clusters, units);
+    else if (!clustered && me->rows.sampled && units < FEW_EFFECTIVE_PEOPLE)
+        result_warn(notes, "few-units",
+                    "The sampling weights leave an effective size of only %.0f, so standard errors "
+                    "are likely too small.",
+                    units);
     return LCA_OK;
+}
+
+static void warn_of_tiny_class(const measurement *me, const standard_errors *errors,
+                               lca_result *notes) {
+    for (size_t k = 0; k < me->m.classes; k++) {
+        const double people = measurement_share(me, k) * me->m.size / errors->class_effect[k];
+        if (people < HANDFUL) {
+            result_warn(notes, "few-units",
+                        "Class %zu has an effective size of only %.1f people, too few for its "
+                        "robust standard errors to be reliable.",
+                        k + 1, people);
+            return;
+        }
+    }
 }
 
 lca_status standard_errors_create(lca_context *ctx, arena *memory, const measurement *me,
@@ -42,8 +71,7 @@ lca_status standard_errors_create(lca_context *ctx, arena *memory, const measure
                     parameters);
         return LCA_OK;
     }
-    bool robust = false;
-    TRY(choose_kind(ctx, me, options, notes, &robust, &out->critical));
+    TRY(choose_kind(ctx, me, options, notes, &out->robust, &out->critical));
     TRY(uncertainty_create(ctx, memory, me, &out->of));
     if (out->of.singular) {
         result_warn(notes, "not-identified",
@@ -53,7 +81,16 @@ lca_status standard_errors_create(lca_context *ctx, arena *memory, const measure
                     me->m.classes);
         return LCA_OK;
     }
-    TRY(uncertainty_find_covariance(ctx, memory, robust ? &me->rows : NULL, &out->of));
+    out->sampled = me->rows.sampled;
+    ALLOCATE(ctx, memory, out->class_effect, me->m.classes);
+    ALLOCATE(ctx, memory, out->group_effect, me->groups != NULL ? me->groups->levels : 1);
+    TRY(weighting_effects(ctx, me, &out->of.at.d, out->class_effect, out->group_effect));
+    TRY(uncertainty_find_covariance(ctx, memory, NULL, &out->of));
+    if (out->robust) {
+        out->observed = out->of.covariance;
+        TRY(uncertainty_find_covariance(ctx, memory, &me->rows, &out->of));
+        warn_of_tiny_class(me, out, notes);
+    }
     ALLOCATE(ctx, memory, out->gradient, out->of.at.count);
     out->available = true;
     return LCA_OK;
@@ -82,27 +119,69 @@ static void lean_on(part p, size_t feature, size_t k, double scale) {
         coordinates_add_entry(p.at, p.c->first_feature + feature, k, scale, p.errors->gradient);
 }
 
-static double take_error(part p) {
+/* The people behind an estimate: their weight, and how many equal ones they are worth. */
+typedef struct support {
+    double size, effective;
+} support;
+
+/* Those of class k who answered the item. */
+static support class_answers(part p, size_t k) {
+    if (p.c == NULL)
+        return (support){0, 0};
+    const size_t features = p.c->item->levels > 0 ? p.c->features : 1;
+    double size = 0;
+    for (size_t r = 0; r < features; r++)
+        size += AT(p.at->counts, p.c->first_feature + r, k);
+    return (support){size, size / p.errors->class_effect[k]};
+}
+
+static double variance_along(matrix covariance, const double *gradient) {
+    double variance = 0;
+    for (size_t i = 0; i < covariance.rows; i++)
+        if (gradient[i] != 0)
+            variance += gradient[i] * dot(ROW(covariance, i), gradient, covariance.rows);
+    return variance < 0 ? 0 : variance;
+}
+
+/* A handful of people who happen to agree make the sandwich far too small, so there the observed
+ * information sets a floor. */
+static double take_error(part p, support from) {
     if (p.c == NULL)
         return NAN;
     const size_t index = (size_t)(p.c - p.at->d.m->component);
-    return sqrt(uncertainty_take_variance(&p.errors->of, index, p.errors->gradient));
+    const matrix own = p.errors->of.covariance[index];
+    double *gradient = p.errors->gradient + p.at->first[index];
+    double variance = variance_along(own, gradient);
+    if (p.errors->robust && from.effective < HANDFUL && from.effective > 0)
+        variance = fmax(variance, variance_along(p.errors->observed[index], gradient) * from.size /
+                                      from.effective);
+    matrix_zero(matrix_of(gradient, 1, own.rows));
+    return sqrt(variance);
 }
 
 /* Wilson's interval, for a variance with two parts: that of a proportion among `size` people, which
  * changes with the true value, and a constant rest that comes from not knowing their classes. So it
  * keeps a width at 0 and 1, and does not span everything next to them, as a logit interval does. */
-static void add_probability(lca_table *table, double p, double se, double size, double critical) {
-    if (se * se * size < p * (1 - p) && fmin(p, 1 - p) > 10 * BOUNDARY_PROBABILITY)
+static void add_probability(lca_table *table, part of, double p, support from) {
+    const double se = take_error(of, from);
+    const bool inside = fmin(p, 1 - p) > 10 * BOUNDARY_PROBABILITY;
+    double size = inside ? from.size : from.effective;
+    if (se * se * size < p * (1 - p) && inside)
         size = p * (1 - p) / (se * se + 1e-300);
     size = fmax(size, 1e-9);
-    const double z2 = critical * critical, pull = z2 / size;
+    const double z2 = of.errors->critical * of.errors->critical, pull = z2 / size;
     const double rest = fmax(0, se * se - p * (1 - p) / size);
     const double centre = (p + pull / 2) / (1 + pull);
     const double reach = sqrt(fmax(0, centre * centre - (p * p - z2 * rest) / (1 + pull)));
-    const double cells[] = {p, se, isnan(se) ? NAN : fmin(p, fmax(0, centre - reach)),
-                            isnan(se) ? NAN : fmax(p, fmin(1, centre + reach))};
-    table_numbers(table, cells, 4);
+    /* The sandwich cannot see a rare answer that no heavy person happened to give, so the interval
+     * leaves as much room as a count of 0 would. An ordinal item learns from the other classes. */
+    const bool blind = of.c != NULL && of.errors->robust &&
+                       (of.errors->sampled || of.c->family != &ordinal_family);
+    const double unseen = blind ? z2 / (from.effective + z2) : 0;
+    const double lower = fmin(p * (1 - unseen), fmax(0, centre - reach));
+    const double upper = fmax(p + (1 - p) * unseen, fmin(1, centre + reach));
+    table_numbers(table, (const double[]){p, se, isnan(se) ? NAN : lower, isnan(se) ? NAN : upper},
+                  4);
 }
 
 void add_share_estimate(lca_table *table, const standard_errors *errors, size_t group, size_t k,
@@ -110,14 +189,8 @@ void add_share_estimate(lca_table *table, const standard_errors *errors, size_t 
     const part p = part_of(errors, 0);
     lean_on(p, group, k, share);
     const double size = p.c == NULL ? 0 : p.c->classes == 1 ? INFINITY : p.at->d.m->totals[group];
-    add_probability(table, share, take_error(p), size, errors->critical);
-}
-
-static double class_answers(part p, size_t k) {
-    double size = 0;
-    for (size_t r = 0; p.c != NULL && r < p.c->features; r++)
-        size += AT(p.at->counts, p.c->first_feature + r, k);
-    return size;
+    add_probability(table, p, share,
+                    (support){size, p.c == NULL ? 0 : size / errors->group_effect[group]});
 }
 
 static void add_keys(lca_table *table, text_list keys, const item *it) {
@@ -137,8 +210,7 @@ void add_profiles(lca_table *table, text_list keys, const lca_model *model, size
             table_text(table, it->label[r]);
             table_number(table, (double)k + 1);
             lean_on(p, r, k, probability);
-            add_probability(table, probability, take_error(p), class_answers(p, k),
-                            errors->critical);
+            add_probability(table, p, probability, class_answers(p, k));
         }
 }
 
@@ -154,7 +226,7 @@ static double mean_error(part p, const lca_model *model, size_t j, size_t k, dou
     }
     for (size_t r = 0; r < it->levels; r++)
         lean_on(p, r, k, AT(model->probability[j], r, k) * it->value[r]);
-    const double se = take_error(p);
+    const double se = take_error(p, class_answers(p, k));
     return it->kind == ITEM_CONTINUOUS && se == 0 ? NAN : se;
 }
 
@@ -179,7 +251,7 @@ void add_means(lca_table *table, text_list keys, const lca_model *model, size_t 
             const double z2 = errors->critical * errors->critical;
             const double step = fabs(last - first) / (double)(it->levels - 1);
             if (fmin(fabs(mean - first), fabs(mean - last)) < reach + 1e-4 * step)
-                reach = fmax(reach, step * z2 / (class_answers(p, k) + z2));
+                reach = fmax(reach, step * z2 / (class_answers(p, k).effective + z2));
         }
         add_keys(table, keys, it);
         const double cells[] = {(double)k + 1,
@@ -198,7 +270,8 @@ static void add_variances(lca_table *table, const lca_model *model, size_t j, pa
         const double variance = model_variances(model, j)[k];
         if (p.c != NULL)
             lean_on(p, SQUARE_TERM, k, 2 * variance / (p.c->scale * p.c->scale));
-        const double of_log = take_error(p);
+        const double of_log =
+            take_error(p, it->own_variances ? class_answers(p, k) : (support){INFINITY, INFINITY});
         const double ratio = of_log > 0 ? exp(p.errors->critical * of_log) : NAN;
         table_text(table, it->name);
         table_text(table, "variance");
@@ -227,7 +300,9 @@ static void add_effects(lca_table *table, const lca_model *model, size_t j, part
         lean_on(p, last, 0, -1 / span);
         lean_on(p, 0, 0, 1 / span);
         const bool finite = overlaps_first_class(model->probability[j], k);
-        const double error = take_error(p), estimate = finite ? effect[k] - effect[0] : NAN;
+        const support first = class_answers(p, 0), own = class_answers(p, k);
+        const double error = take_error(p, first.effective < own.effective ? first : own);
+        const double estimate = finite ? effect[k] - effect[0] : NAN;
         const double se = finite && error > 0 ? error : NAN;
         const double reach = p.errors->critical * se;
         table_text(table, it->name);

@@ -7,6 +7,9 @@
 typedef struct standard_errors {
     bool available; /* or else every error is NaN */
     uncertainty of; /* robust if the options or the sample call for it */
+    bool robust, sampled;
+    const matrix *observed; /* if `of` is robust: its covariances without the sandwich */
+    double *class_effect, *group_effect; /* of the sampling weights */
     double critical;
     double *gradient; /* zeros, one for each coordinate */
 } standard_errors;

@@ -69,13 +69,3 @@ lca_status uncertainty_design_trace(lca_context *ctx, const sample *rows, const 
         *out += AT(effects, i, i);
     return LCA_OK;
 }
-
-double uncertainty_take_variance(const uncertainty *u, size_t index, double *gradient) {
-    const matrix covariance = u->covariance[index];
-    double variance = 0, *own = gradient + u->at.first[index];
-    for (size_t i = 0; i < covariance.rows; i++)
-        if (own[i] != 0)
-            variance += own[i] * dot(ROW(covariance, i), own, covariance.rows);
-    matrix_zero(matrix_of(own, 1, covariance.rows));
-    return variance < 0 ? 0 : variance;
-}

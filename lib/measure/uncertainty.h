@@ -41,8 +41,4 @@ lca_status uncertainty_find_covariance(lca_context *ctx, arena *memory, const sa
 lca_status uncertainty_design_trace(lca_context *ctx, const sample *rows, const uncertainty *u,
                                     double *out);
 
-/* The variance of a function with this gradient, which is zero outside the index-th component. The
- * gradient is left all zero. */
-double uncertainty_take_variance(const uncertainty *u, size_t index, double *gradient);
-
 #endif

@@ -28,6 +28,34 @@ static people draw(const population *from, size_t rows, uint64_t seed) {
     return p;
 }
 
+TEST(a_class_of_two_gets_no_tiny_robust_error) {
+    people p = draw(&DISTINCT, 400, 4);
+    uint64_t seed = 1;
+    for (size_t row = 0; row < p.rows; row++)
+        people_column(&p, "x")[row] = row < 2 ? 30 + 0.01 * (double)row : next_uniform(&seed);
+    lca_result *r = run_people(&p, "fit items y1:y6,x continuous x classes 3 information robust");
+    assert_near(cell_of(r, "means", "se", 2), cell_of(r, "means", "sd", 2) / sqrt(2), 1e-6);
+    assert_true(has_diagnostic(r, "few-units", "Class 3"));
+    lca_result_free(r);
+    people_free(&p);
+}
+
+/* 50 people of weight 30 and 450 of weight 1 are worth 1950^2 / 45450. */
+TEST(a_rare_answer_that_no_heavy_person_gave_keeps_its_interval) {
+    people p = draw(&DISTINCT, 500, 5);
+    for (size_t row = 0; row < p.rows; row++) {
+        people_column(&p, "w")[row] = row < 50 ? 30 : 1;
+        people_column(&p, "rare")[row] = row >= 496;
+    }
+    lca_result *r = run_people(&p, "fit items rare,y1 classes 1 weights w");
+    const double estimate = 4.0 / 1950, z2 = pow(1.959963985, 2);
+    assert_near(cell_of(r, "profiles", "upper", 1),
+                estimate + (1 - estimate) * z2 / (1950.0 * 1950 / 45450 + z2), 1e-6);
+    assert_true(has_diagnostic(r, "design-tests", "G2"));
+    lca_result_free(r);
+    people_free(&p);
+}
+
 TEST(a_question_skipped_after_an_answer_leaves_no_residual) {
     const world w = clouth_world(1);
     people all = people_exact(&w, 5000, false);
@@ -69,6 +97,8 @@ TEST(vlmr_sees_through_copies) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_class_of_two_gets_no_tiny_robust_error),
+        cmocka_unit_test(a_rare_answer_that_no_heavy_person_gave_keeps_its_interval),
         cmocka_unit_test(a_question_skipped_after_an_answer_leaves_no_residual),
         cmocka_unit_test(vlmr_sees_through_copies),
     };
