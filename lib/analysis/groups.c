@@ -4,6 +4,7 @@
 
 #include "analysis/measurement_report.h"
 #include "base/limits.h"
+#include "measure/effective.h"
 #include "measure/fit_statistics.h"
 #include "numeric/assignment.h"
 #include "numeric/distribution.h"
@@ -12,6 +13,9 @@ enum { POOLED, INVARIANT, FREE, MODELS };
 static const char *const MODEL_NAMES[MODELS] = {"pooled", "invariant", "free"};
 
 static const double TEST_LEVEL = 0.05;
+
+/* With fewer people of a class in a group, the test of invariance rejects too often. */
+enum { FEW_IN_CLASS = 30 };
 
 typedef struct model_sum {
     double loglik, parameters;
@@ -24,6 +28,9 @@ typedef struct comparison {
     lca_result *result;
     factor groups;
     double people[MOST_LEVELS];
+    double weight[MOST_LEVELS], effect[MOST_LEVELS]; /* the weighting effect */
+    double units[MOST_LEVELS];                       /* effective clusters, or else people */
+    double smallest_class[MOST_LEVELS];              /* in effective people */
     model_sum sum[MODELS];
 } comparison;
 
@@ -51,6 +58,18 @@ static lca_status search_from(lca_context *ctx, const comparison *c, const lca_m
     TRY(matrix_create(ctx, &scratch, 1, me->m.parameters, &plan.given));
     model_to_parameters(start, &me->m, plan.given.at);
     return measurement_search(ctx, me, plan);
+}
+
+/* A lower maximum of the smaller model in a test would pass for a difference between the groups. */
+static lca_status search_on(lca_context *ctx, const comparison *c, size_t which, measurement *me) {
+    bool doubtful = false;
+    TRY(measurement_search_on(ctx, me, search_plan_of(c->options), &doubtful));
+    if (doubtful)
+        result_warn(c->result, "not-replicated",
+                    "The best fit of the %s model was not replicated, so the tests between the "
+                    "groups may be off. Use more starts, or fewer classes.",
+                    MODEL_NAMES[which]);
+    return LCA_OK;
 }
 
 /* The rows of one group, or with NO_LEVEL those of any. They keep their weights, so that
@@ -156,6 +175,17 @@ static lca_status require_answers(lca_context *ctx, const comparison *c, const m
     return LCA_OK;
 }
 
+static lca_status weigh_group(lca_context *ctx, comparison *c, const measurement *me,
+                              const lca_model *invariant, size_t group) {
+    double share = 1;
+    for (size_t k = 0; k < invariant->classes; k++)
+        share = fmin(share, invariant->share[k]);
+    c->weight[group] = me->m.size;
+    c->effect[group] = weighting_effect(&me->rows);
+    c->smallest_class[group] = share * c->weight[group] / c->effect[group];
+    return effective_units(ctx, &me->rows, &c->units[group]);
+}
+
 static lca_status add_free_group(lca_context *ctx, comparison *c, const measurement *pooled,
                                  const measurement *invariant, const lca_model *items,
                                  size_t group) {
@@ -169,6 +199,7 @@ static lca_status add_free_group(lca_context *ctx, comparison *c, const measurem
     TRY(model_from_density(ctx, &invariant->d, ROW(invariant->d.table, group), &start));
     TRY(measurement_vary(ctx, pooled, &rows, items->classes, &me));
     TRY(require_answers(ctx, c, me, pooled->d.x, group));
+    TRY(weigh_group(ctx, c, me, start, group));
     TRY(search_from(ctx, c, start, me));
     if (items->classes > 1 && me->model->record.starts > 1 && me->model->record.replicated < 2)
         result_warn(c->result, "not-replicated",
@@ -186,17 +217,37 @@ static lca_status add_free_group(lca_context *ctx, comparison *c, const measurem
     return add_tables(ctx, c, me, aligned, group);
 }
 
+/* Where groups were sampled at different rates, the contrasts between them have unequal design
+ * effects. Gives the part of the degrees of freedom that is left (Satterthwaite), from the first
+ * two moments of the eigenvalues of diag(effect) (I - 1 share'). */
+static double evenness(const comparison *c) {
+    double total = 0, mean = 0, mean_square = 0, sum = 0, squares = 0;
+    for (size_t g = 0; g < c->groups.levels; g++)
+        total += c->weight[g];
+    for (size_t g = 0; g < c->groups.levels; g++) {
+        const double effect = c->effect[g], share = c->weight[g] / total;
+        mean += share * effect;
+        mean_square += share * effect * effect;
+        sum += effect;
+        squares += effect * effect;
+    }
+    const double first = sum - mean, second = squares - 2 * mean_square + mean * mean;
+    const double part = first * first / second / (double)(c->groups.levels - 1);
+    return c->groups.levels > 2 && part > 0 && part < 1 - 1e-9 ? part : 1;
+}
+
 /* Under a sampling design the ratio is divided by the mean design effect of the added parameters
  * (Rao and Scott's first-order correction). Gives the p-value. */
-static double add_test(const comparison *c, const char *name, size_t larger, bool design) {
+static double add_test(const comparison *c, const char *name, size_t larger, bool scaled) {
     const model_sum *wide = &c->sum[larger], *held = &c->sum[larger - 1];
     const double df = wide->parameters - held->parameters;
     const double scale =
-        design ? (wide->design_trace - held->design_trace) / (wide->coordinates - held->coordinates)
+        scaled ? (wide->design_trace - held->design_trace) / (wide->coordinates - held->coordinates)
                : 1;
     const bool valid = scale > 0 && isfinite(scale) && !wide->unsound && !held->unsound;
     const double statistic = valid ? fmax(0, 2 * (wide->loglik - held->loglik)) / scale : NAN;
-    const double p = df > 0 ? chi_square_above(statistic, df) : NAN;
+    const double part = evenness(c);
+    const double p = df > 0 ? chi_square_above(part * statistic, part * df) : NAN;
     lca_table *table = result_table(c->result, "tests", "test:t,statistic,df:i,p,scale");
     table_text(table, name);
     table_numbers(table, (const double[]){statistic, df, p, valid ? scale : NAN}, 4);
@@ -217,6 +268,28 @@ static void warn_not_invariant(const comparison *c, bool bic_agrees) {
                 c->groups.name, bic_agrees ? ", and so does BIC" : ", though BIC does not");
 }
 
+static size_t least_of(const comparison *c, const double *by_group) {
+    size_t least = 0;
+    for (size_t g = 1; g < c->groups.levels; g++)
+        least = by_group[g] < by_group[least] ? g : least;
+    return least;
+}
+
+static void warn_of_small_groups(const comparison *c, const sample *rows, bool rejected) {
+    const size_t small = least_of(c, c->units), sparse = least_of(c, c->smallest_class);
+    if (c->units[small] < HANDFUL - 1e-6)
+        result_warn(
+            c->result, "few-units",
+            "The group '%s' has an effective size of only %.1f %s, so its intervals and the "
+            "tests between the groups are unreliable.",
+            c->groups.label[small], c->units[small], rows->cluster != NULL ? "clusters" : "people");
+    else if (rejected && c->smallest_class[sparse] < FEW_IN_CLASS)
+        result_warn(c->result, "few-units",
+                    "A class has an effective size of only %.0f people in the group '%s'. The test "
+                    "of invariance then rejects too often, the more so with many groups.",
+                    c->smallest_class[sparse], c->groups.label[sparse]);
+}
+
 static void add_comparison(const comparison *c, const sample *rows) {
     double bic[MODELS];
     lca_table *table =
@@ -231,13 +304,15 @@ static void add_comparison(const comparison *c, const sample *rows) {
         table_numbers(table, criteria, CRITERIA);
     }
     add_test(c, "equal shares", INVARIANT, has_design(rows));
-    if (add_test(c, "invariance", FREE, has_design(rows)) < TEST_LEVEL)
+    const bool rejected = add_test(c, "invariance", FREE, has_design(rows)) < TEST_LEVEL;
+    if (rejected)
         warn_not_invariant(c, bic[FREE] < bic[INVARIANT]);
+    warn_of_small_groups(c, rows, rejected);
     result_setting(c->result, "group", "%s", c->groups.name);
     if (has_design(rows))
         result_note(c->result, "design-tests",
                     "With sampling weights or clusters, the likelihood ratios between groups are "
-                    "divided by their design effects. The criteria do not allow for the design.");
+                    "divided by their design effects.");
 }
 
 static lca_status compare(lca_context *ctx, comparison *c, const measurement *pooled) {
@@ -247,6 +322,7 @@ static lca_status compare(lca_context *ctx, comparison *c, const measurement *po
         if (pooled->rows.weight[row] > 0)
             c->people[factor_level(&c->groups, row)] += sample_frequency(&pooled->rows, row);
     TRY(measurement_by_group(ctx, pooled, &c->groups, &invariant));
+    TRY(search_on(ctx, c, INVARIANT, invariant));
     TRY(model_from_density(ctx, &invariant->d, pooled->model->share, &items));
     items->record = pooled->model->record;
     TRY(model_finish(ctx, items));
@@ -278,6 +354,7 @@ lca_status report_groups(lca_context *ctx, const measurement *me, const lca_opti
     sample rows;
     TRY(select_rows(ctx, &scratch, &me->rows, &c.groups, NO_LEVEL, &rows));
     TRY(measurement_refit(ctx, me, &rows, &pooled));
+    TRY(search_on(ctx, &c, POOLED, pooled));
     result_note(result, "rows-left-out",
                 "The groups are compared without the %.0f people whose '%s' is missing.",
                 me->rows.size - rows.size, name);

@@ -273,6 +273,20 @@ lca_status measurement_by_group(lca_context *ctx, const measurement *from, const
     return LCA_OK;
 }
 
+lca_status measurement_search_on(lca_context *ctx, measurement *me, search_plan plan,
+                                 bool *doubtful) {
+    SCRATCH(scratch);
+    pass now;
+    search_outcome found;
+    plan.given = matrix_of(me->d.x, 1, me->m.parameters);
+    TRY(pass_at(ctx, &scratch, &me->m, me->d.x, &now));
+    TRY(search_maximum(ctx, &scratch, &me->m, plan, &found));
+    const bool higher =
+        !found.collapsed && found.value > now.objective && !agree(found.value, now.objective);
+    *doubtful = (found.starts > 1 && found.replicated < 2) || (higher && !found.converged);
+    return higher && found.converged ? refine(ctx, me, &now.d, found.x) : LCA_OK;
+}
+
 lca_status check_class_count(lca_context *ctx, int32_t classes) {
     if (classes < 1 || classes > MOST_CLASSES)
         return FAIL(ctx, classes < 1 ? LCA_ERROR_ARGUMENT : LCA_ERROR_LIMIT,

@@ -56,6 +56,11 @@ lca_status measurement_refit(lca_context *ctx, const measurement *from, const sa
 lca_status measurement_by_group(lca_context *ctx, const measurement *from, const factor *groups,
                                 measurement **out);
 
+/* Those two climb from one start. This searches from many, and moves to any higher maximum, whose
+ * classes it matches to the present ones. `*doubtful` says that a yet higher one may exist. */
+lca_status measurement_search_on(lca_context *ctx, measurement *me, search_plan plan,
+                                 bool *doubtful);
+
 /* The sum over people of -sum_k p_k log p_k, for the posteriors p. */
 lca_status posterior_entropy(lca_context *ctx, const density *d, double *out);
 

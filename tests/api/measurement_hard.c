@@ -28,6 +28,74 @@ static people draw(const population *from, size_t rows, uint64_t seed) {
     return p;
 }
 
+static bool warns_of_few(const people *p, const char *call, const char *words) {
+    lca_result *r = run_people(p, "fit " TWO_CLASSES "%s", call);
+    const bool found = has_diagnostic(r, "few-units", words);
+    lca_result_free(r);
+    return found;
+}
+
+/* The expected value is the best of plain EM from many random starts. */
+TEST(the_invariant_model_leaves_the_pooled_maximum) {
+    const population weak = {{{0.2, 0.2, 0.2, 0.2, 0.2, 0.2},
+                              {0.7, 0.7, 0.7, 0.35, 0.35, 0.35},
+                              {0.7, 0.7, 0.7, 0.7, 0.7, 0.7}},
+                             {{0.6, 0.35, 0.05}, {0.3, 0.1, 0.6}}};
+    people p = draw(&weak, 400, 40);
+    lca_result *r = run_people(&p, "fit items y1:y6 classes 3 group g");
+    assert_near(cell_of(r, "group_fit", "loglik", 1), -1496.244214, 1e-3);
+    assert_false(has_diagnostic(r, "not-invariant", ""));
+    lca_result_free(r);
+    people_free(&p);
+}
+
+/* Two heavy groups of five have nearly all the design effect. The eigenvalues for four contrasts
+ * are then 20, 1, 1 and 40 / 43 + 60 / 43, times a constant. */
+TEST(groups_sampled_at_different_rates_lose_degrees_of_freedom) {
+    people p = draw(&DISTINCT, 1500, 1);
+    for (size_t row = 0; row < p.rows; row++) {
+        people_column(&p, "g")[row] = (double)(row % 5);
+        people_column(&p, "w")[row] = row % 5 < 2 ? 20 : 1;
+    }
+    lca_result *r = run_people(&p, "fit " TWO_CLASSES "group g weights w");
+    const double last = 100.0 / 43, df = pow(22 + last, 2) / (402 + last * last);
+    const double x = cell_of(r, "tests", "statistic", 0) * df / 8;
+    double below = 0, term = exp(df / 2 * log(x) - x) / tgamma(df / 2 + 1);
+    for (int i = 1; i < 100; i++) {
+        below += term;
+        term *= x / (df / 2 + i);
+    }
+    assert_near(cell_of(r, "tests", "p", 0), 1 - below, 1e-8);
+    lca_result_free(r);
+    people_free(&p);
+}
+
+TEST(few_effective_units_are_named) {
+    people p = draw(&DISTINCT, 800, 2);
+    for (size_t row = 0; row < p.rows; row++) {
+        people_column(&p, "even")[row] = (double)(row % 40);
+        people_column(&p, "uneven")[row] = row < 400 ? (double)(row % 40) : 0;
+        people_column(&p, "three")[row] = row % 40 < 3;
+        people_column(&p, "mild")[row] = (double)(1 + row % 3);
+        people_column(&p, "wild")[row] = row == 0 ? 300 : 1;
+    }
+    assert_false(warns_of_few(&p, "cluster even weights mild group g", ""));
+    assert_true(warns_of_few(&p, "cluster uneven", "only 4 equal ones"));
+    assert_true(warns_of_few(&p, "weights wild", "effective size of only 13,"));
+    assert_true(warns_of_few(&p, "cluster even group three", "only 3.0 clusters"));
+    assert_true(warns_of_few(&p, "cluster even covariates three", "'three' rests on about 4 "));
+    assert_false(warns_of_few(&p, "cluster even covariates g,mild", ""));
+    people_free(&p);
+}
+
+TEST(invariance_rejected_in_small_groups_is_doubted) {
+    people p = draw(&DISTINCT, 600, 4);
+    for (size_t row = 0; row < p.rows; row++)
+        people_column(&p, "site")[row] = (double)(row % 20);
+    assert_true(warns_of_few(&p, "group site", "rejects too often"));
+    people_free(&p);
+}
+
 TEST(a_class_of_two_gets_no_tiny_robust_error) {
     people p = draw(&DISTINCT, 400, 4);
     uint64_t seed = 1;
@@ -97,6 +165,10 @@ TEST(vlmr_sees_through_copies) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_invariant_model_leaves_the_pooled_maximum),
+        cmocka_unit_test(groups_sampled_at_different_rates_lose_degrees_of_freedom),
+        cmocka_unit_test(few_effective_units_are_named),
+        cmocka_unit_test(invariance_rejected_in_small_groups_is_doubted),
         cmocka_unit_test(a_class_of_two_gets_no_tiny_robust_error),
         cmocka_unit_test(a_rare_answer_that_no_heavy_person_gave_keeps_its_interval),
         cmocka_unit_test(a_question_skipped_after_an_answer_leaves_no_residual),
