@@ -128,6 +128,8 @@ static void diagnose_design(const answers *found, lca_result *result) {
                     first->fewest_units < 2 ? 2 : FEW_UNITS, units,
                     first->fewest_units < 2 ? "there are no standard errors"
                                             : "the standard errors are unreliable");
+    if (first->fewest_units >= FEW_UNITS || q->rows.cluster == NULL)
+        support_report(&first->units, q, result);
     if (found->weighted_item != NULL && q->weights->target == ESTIMAND_ATE)
         result_note(result, "item-confounder",
                     "The confounder '%s' is also an item. That is sound if it precedes the "

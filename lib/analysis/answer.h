@@ -4,6 +4,7 @@
 
 #include "analysis/method_choice.h"
 #include "structural/estimates.h"
+#include "structural/support.h"
 
 /* What the earlier steps hand to step three. */
 typedef struct groundwork {
@@ -23,6 +24,7 @@ typedef struct answer {
     const char *variance;
     bool converged, borrows_variance;
     double fewest_units; /* people or clusters, in any arm */
+    support units;
     size_t resamples, failed_resamples;
 } answer;
 

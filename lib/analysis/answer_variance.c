@@ -126,6 +126,7 @@ lca_status answer_find_variance(lca_context *ctx, answers *owner, const groundwo
         TRY(find_bootstrap(ctx, memory, t, &units, given->options, a));
     else
         TRY(find_sandwich(ctx, owner, given, t, &units, text_same(a->variance, "full"), a));
-    guard_sparse_cells(t, a->e.error.covariance);
+    TRY(support_find(ctx, memory, t, &a->units));
+    guard_sparse_cells(t, &a->units, a->e.error.covariance);
     return LCA_OK;
 }

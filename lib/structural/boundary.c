@@ -1,10 +1,5 @@
 #include "structural/boundary.h"
 
-#include "base/limits.h"
-
-/* One or two people can agree exactly, and so show no variance at all. */
-#define FEWEST_IN_CELL 2.5
-
 static bool is_count(const question *q) {
     return q->kind == ASK_OUTCOME && q->response.kind == OUTCOME_COUNT;
 }
@@ -51,12 +46,6 @@ bool is_on_boundary(const targets *t) {
     return false;
 }
 
-/* Kish's effective number of people in each arm. */
-static void find_effective_sizes(const structure *fit, double *size) {
-    for (size_t arm = 0; arm < fit->q->arms; arm++)
-        size[arm] = pow(AT(fit->of_arm, arm, ARM_WEIGHT), 2) / AT(fit->of_arm, arm, ARM_SQUARES);
-}
-
 static void withhold(matrix covariance, size_t index) {
     for (size_t j = 0; j < covariance.rows; j++)
         AT(covariance, index, j) = AT(covariance, j, index) = NAN;
@@ -69,18 +58,27 @@ static void withhold_cell(const target_layout *l, size_t index, matrix covarianc
         withhold(covariance, coefficient_index(l, row, index / l->levels));
 }
 
-void guard_sparse_cells(const targets *t, matrix covariance) {
+static void withhold_columns(const targets *t, const support *units, matrix covariance) {
+    const target_layout *l = &t->layout;
     const question *q = t->fit->q;
-    double arm_size[MOST_ARMS] = {0};
-    find_effective_sizes(t->fit, arm_size);
+    const size_t intercepts = q->kind == ASK_OUTCOME ? l->classes * l->arms : 1;
+    for (size_t row = 0; row < l->coefficient_rows; row++)
+        for (size_t j = 1; j < q->covariates.columns; j++)
+            if (units->of_column[j] <= FEWEST_UNITS)
+                withhold(covariance, coefficient_index(l, row, intercepts + j - 1));
+}
+
+void guard_sparse_cells(const targets *t, const support *units, matrix covariance) {
+    const question *q = t->fit->q;
+    withhold_columns(t, units, covariance);
     for (size_t index = 0; index < t->layout.means; index++) {
         const cell_key at = key_of(&t->layout, index);
         const double value = t->value[index];
-        const double people =
-            arm_size[at.arm] * (q->kind == ASK_OUTCOME ? AT(t->share, at.arm, at.k) : 1);
+        const double people = effective_size(t->fit, at.arm) *
+                              (q->kind == ASK_OUTCOME ? AT(t->share, at.arm, at.k) : 1);
         const double events = people * fmin(fabs(value), is_count(q) ? INFINITY : fabs(1 - value));
         const double size = people + 4, least = 2 / size * (1 - 2 / size) / size;
-        if (q->kind == ASK_OUTCOME && !(people > FEWEST_IN_CELL))
+        if (q->kind == ASK_OUTCOME && !(AT(units->of_cell, at.arm, at.k) > FEWEST_UNITS))
             withhold_cell(&t->layout, index, covariance);
         else if ((means_are_probabilities(q) || is_count(q)) && events < 0.5 &&
                  AT(covariance, index, index) < least)

@@ -2,7 +2,7 @@
 #ifndef LCA_STRUCTURAL_BOUNDARY_H
 #define LCA_STRUCTURAL_BOUNDARY_H
 
-#include "structural/targets.h"
+#include "structural/support.h"
 
 /* A class that is empty in an arm has nobody there to have an outcome. */
 void drop_empty_cells(targets *t);
@@ -15,7 +15,8 @@ bool is_on_boundary(const targets *t);
 
 /* Where classes are clear and a cell is empty, a sandwich gives next to no variance. Raises that of
  * a mean with under half an event, or non-event, to what Agresti and Coull's (1998) interval has
- * for the cell's size. An outcome in a class and arm of two people or fewer gets no variance. */
-void guard_sparse_cells(const targets *t, matrix covariance);
+ * for the cell's size. An outcome or a coefficient that rests on two units or fewer gets no
+ * variance. */
+void guard_sparse_cells(const targets *t, const support *units, matrix covariance);
 
 #endif

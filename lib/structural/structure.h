@@ -36,6 +36,11 @@ lca_status structure_fit(lca_context *ctx, arena *memory, const method *how, con
                          const classification *classes, search_plan plan, const structure *like,
                          structure **out);
 
+/* Kish's effective number of people in an arm. */
+static inline double effective_size(const structure *s, size_t arm) {
+    return pow(AT(s->of_arm, arm, ARM_WEIGHT), 2) / AT(s->of_arm, arm, ARM_SQUARES);
+}
+
 static inline bool has_outcome_regression(const structure *s) {
     return s->outcome_regression.q != NULL;
 }

@@ -465,6 +465,69 @@ TEST(items_that_barely_tell_the_classes_apart) {
     assert_true(warned > 0);
 }
 
+/* The fit passes through the one unit, whose residual of 0 would pass for precision. */
+TEST(a_coefficient_of_one_person_or_cluster_has_no_error) {
+    people p = clear_sample(600, 61);
+    EACH_ROW(p) {
+        people_column(&p, "site")[row] = (double)(row % 24);
+        people_column(&p, "lone")[row] = row == 7;
+        people_column(&p, "rest")[row] = row != 7;
+        people_column(&p, "six")[row] = row < 6;
+        people_column(&p, "twenty")[row] = row < 20;
+        people_column(&p, "ward")[row] = row % 24 == 0;
+    }
+    const struct {
+        const char *call, *table, *words;
+        size_t row;
+        bool has_error;
+    } cases[] = {
+        {CLOUTH_OUTCOME "score covariates lone,x", "interaction", "'lone'", 6, false},
+        {CLOUTH_OUTCOME "score covariates rest,x categorical rest", "interaction", "'rest=1'", 6,
+         false},
+        {CLOUTH_OUTCOME "score covariates six,x confounders -", "interaction", "'six'", 6, true},
+        {CLOUTH_OUTCOME "score covariates twenty,x confounders -", "interaction", NULL, 6, true},
+        {CLOUTH_OUTCOME "event covariates ward,x cluster site", "interaction", "'ward'", 6, false},
+        {CLOUTH_EFFECT "covariates ward,x cluster site", "coefficients", "'ward'", 1, false},
+        {REGRESS "ward,x cluster site", "coefficients", "'ward'", 1, false},
+        {REGRESS "ward,x", "coefficients", NULL, 1, true}};
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        lca_result *r = run_people(&p, "%s", cases[i].call);
+        const char *table = cases[i].table, *words = cases[i].words;
+        assert_true(isfinite(cell_of(r, table, "estimate", cases[i].row)));
+        assert_true((cell_of(r, table, "se", cases[i].row) > 0) == cases[i].has_error);
+        assert_true(cell_of(r, table, "se", cases[i].row + 1) > 0);
+        assert_true(has_diagnostic(r, "few-units", words != NULL ? words : "") == (words != NULL));
+        lca_result_free(r);
+    }
+    people_free(&p);
+}
+
+TEST(a_class_of_one_cluster_or_few_people_in_an_arm) {
+    people p = clear_sample(600, 62);
+    size_t seen = 0;
+    EACH_ROW(p) {
+        const bool in_cell =
+            people_column(&p, "truth")[row] == 1 && people_column(&p, "z")[row] == 1;
+        people_column(&p, "site")[row] = in_cell ? 0 : (double)(row % 24);
+        people_column(&p, "few")[row] = in_cell && ++seen > 5 ? 0 : people_column(&p, "z")[row];
+    }
+    const char *const ways[] = {"score", "event covariates x",
+                                "event variance bootstrap resamples 20"};
+    for (size_t i = 0; i < COUNT(ways); i++) {
+        lca_result *r = run_people(&p, CLOUTH_OUTCOME "%s cluster site", ways[i]);
+        assert_true(isnan(cell_of(r, "effects", "se", fitted_class(r, 1))));
+        assert_true(cell_of(r, "effects", "se", fitted_class(r, 0)) > 0);
+        assert_true(
+            has_diagnostic(r, "few-units", "arm '1' rests on the equivalent of 1.0 clusters"));
+        lca_result_free(r);
+    }
+    lca_result *r = run_people(&p, CLOUTH_OUTCOME "score treatment few confounders -");
+    assert_true(cell_of(r, "effects", "se", fitted_class(r, 1)) > 0);
+    assert_true(has_diagnostic(r, "few-units", "arm '1' rests on the equivalent of 5.0 people"));
+    lca_result_free(r);
+    people_free(&p);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(redundant_columns_are_dropped_and_named),
@@ -485,6 +548,8 @@ int main(void) {
         cmocka_unit_test(an_unidentified_model_gives_no_errors),
         cmocka_unit_test(an_arm_of_one_cluster_gives_no_errors),
         cmocka_unit_test(items_that_barely_tell_the_classes_apart),
+        cmocka_unit_test(a_coefficient_of_one_person_or_cluster_has_no_error),
+        cmocka_unit_test(a_class_of_one_cluster_or_few_people_in_an_arm),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
