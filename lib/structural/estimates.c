@@ -87,7 +87,8 @@ static lca_status wald_statistic(lca_context *ctx, const estimates *e, const con
     return LCA_OK;
 }
 
-/* The reference is F, which for one contrast agrees with its t interval. */
+/* The reference is F, which for one contrast agrees with its t interval. A covariance from few
+ * clusters is nearly singular, so that the statistic is Hotelling's (Korn and Graubard 1990). */
 lca_status report_wald_test(lca_context *ctx, const estimates *e, const contrast *contrasts,
                             size_t count, const char *name, lca_result *result) {
     if (count == 0)
@@ -96,11 +97,23 @@ lca_status report_wald_test(lca_context *ctx, const estimates *e, const contrast
     TRY(wald_statistic(ctx, e, contrasts, count, &statistic));
     for (size_t i = 0; i < count; i++)
         df = fmin(df, fmax(degrees_of_freedom(e, &contrasts[i]), 1));
+    double f = statistic / (double)count;
+    if (e->q->rows.cluster != NULL && isfinite(df)) {
+        const double left = df - (double)count + 1;
+        if (left < 1)
+            result_warn(result, "few-units",
+                        "The test '%s' is left empty: the clusters are too few, or too unequal, "
+                        "for its %zu contrasts.",
+                        name, count);
+        f = left < 1 ? NAN : f * left / df;
+        statistic = left < 1 ? NAN : statistic;
+        df = left < 1 ? NAN : left;
+    }
     lca_table *table = result_table(result, "tests", "test:t,statistic,df:i,denominator_df,p");
     table_text(table, name);
     table_numbers(table,
                   (const double[]){statistic, (double)count, isinf(df) ? NAN : df,
-                                   f_above(statistic / (double)count, (double)count, df)},
+                                   isnan(f) ? NAN : f_above(f, (double)count, df)},
                   4);
     return LCA_OK;
 }

@@ -528,6 +528,30 @@ TEST(a_class_of_one_cluster_or_few_people_in_an_arm) {
     people_free(&p);
 }
 
+/* Eight contrasts from twelve clusters. Against F(8, 11), about 40% of these would be rejected. */
+TEST(tests_of_many_contrasts_hold_with_few_clusters) {
+    people p = clear_sample(480, 63);
+    uint64_t stream = 63;
+    size_t rejected = 0;
+    for (size_t i = 0; i < 60; i++) {
+        EACH_ROW(p) {
+            people_column(&p, "site")[row] = (double)(row % 12);
+            people_column(&p, "region")[row] = (double)(row % 8);
+            people_column(&p, "noise")[row] = floor(5 * next_uniform(&stream));
+        }
+        lca_result *r = run_people(&p, REGRESS "noise categorical noise cluster site starts 4");
+        assert_near(cell_of(r, "tests", "denominator_df", 0), 4, 1e-9);
+        rejected += !(cell_of(r, "tests", "p", 0) > 0.05);
+        lca_result_free(r);
+    }
+    assert_true(rejected <= 7);
+    lca_result *r = run_people(&p, REGRESS "noise categorical noise cluster region");
+    assert_true(isnan(cell_of(r, "tests", "p", 0)));
+    assert_true(has_diagnostic(r, "few-units", "'all covariates'"));
+    lca_result_free(r);
+    people_free(&p);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(redundant_columns_are_dropped_and_named),
@@ -550,6 +574,7 @@ int main(void) {
         cmocka_unit_test(items_that_barely_tell_the_classes_apart),
         cmocka_unit_test(a_coefficient_of_one_person_or_cluster_has_no_error),
         cmocka_unit_test(a_class_of_one_cluster_or_few_people_in_an_arm),
+        cmocka_unit_test(tests_of_many_contrasts_hold_with_few_clusters),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
