@@ -68,6 +68,27 @@ static void withhold_columns(const targets *t, const support *units, matrix cova
                 withhold(covariance, coefficient_index(l, row, intercepts + j - 1));
 }
 
+static void raise_variance(matrix covariance, size_t index, double least) {
+    if (AT(covariance, index, index) < least)
+        AT(covariance, index, index) = least;
+}
+
+/* A mean, and by the delta method the intercepts that depend on it. A nominal outcome's first level
+ * is the reference of them all. */
+static void raise_cell(const targets *t, size_t index, double least, matrix covariance) {
+    const target_layout *l = &t->layout;
+    const size_t level = key_of(l, index).level;
+    const double value = t->value[index];
+    const double by_link = is_count(t->fit->q) ? value : value * (1 - value);
+    raise_variance(covariance, index, least);
+    if (t->fit->q->kind != ASK_OUTCOME || by_link == 0)
+        return;
+    for (size_t row = 0; row < l->coefficient_rows; row++)
+        if (level == 0 || level == row + 1)
+            raise_variance(covariance, coefficient_index(l, row, index / l->levels),
+                           least / (by_link * by_link));
+}
+
 void guard_sparse_cells(const targets *t, const support *units, matrix covariance) {
     const question *q = t->fit->q;
     withhold_columns(t, units, covariance);
@@ -80,8 +101,7 @@ void guard_sparse_cells(const targets *t, const support *units, matrix covarianc
         const double size = people + 4, least = 2 / size * (1 - 2 / size) / size;
         if (q->kind == ASK_OUTCOME && !(AT(units->of_cell, at.arm, at.k) > FEWEST_UNITS))
             withhold_cell(&t->layout, index, covariance);
-        else if ((means_are_probabilities(q) || is_count(q)) && events < 0.5 &&
-                 AT(covariance, index, index) < least)
-            AT(covariance, index, index) = least;
+        else if ((means_are_probabilities(q) || is_count(q)) && events < 0.5)
+            raise_cell(t, index, least, covariance);
     }
 }

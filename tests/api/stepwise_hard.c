@@ -552,6 +552,34 @@ TEST(tests_of_many_contrasts_hold_with_few_clusters) {
     people_free(&p);
 }
 
+/* The only event of a class and arm has a slight weight, which a sandwich takes for precision. */
+TEST(covariates_do_not_make_a_fraction_of_an_event_precise) {
+    people p = clear_sample(600, 64);
+    size_t seen = 0;
+    EACH_ROW(p) {
+        const bool in_cell =
+            people_column(&p, "truth")[row] == 1 && people_column(&p, "z")[row] == 1;
+        const bool first = in_cell && seen++ == 0;
+        people_column(&p, "slight")[row] = first ? 0.02 : 1;
+        if (in_cell)
+            people_column(&p, "event")[row] = first;
+    }
+    const char *const families[] = {"binary", "count"};
+    for (size_t i = 0; i < COUNT(families); i++) {
+        lca_result *plain =
+            run_people(&p, CLOUTH_OUTCOME "event weights slight family %s", families[i]);
+        lca_result *r = run_people(&p, CLOUTH_OUTCOME "event weights slight family %s covariates x",
+                                   families[i]);
+        for (size_t row = 0; row < 3; row++) {
+            const double se = cell_of(plain, "contrasts", "link_se", row);
+            assert_near(cell_of(r, "contrasts", "link_se", row), se, 0.5 * se);
+        }
+        lca_result_free(r);
+        lca_result_free(plain);
+    }
+    people_free(&p);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(redundant_columns_are_dropped_and_named),
@@ -575,6 +603,7 @@ int main(void) {
         cmocka_unit_test(a_coefficient_of_one_person_or_cluster_has_no_error),
         cmocka_unit_test(a_class_of_one_cluster_or_few_people_in_an_arm),
         cmocka_unit_test(tests_of_many_contrasts_hold_with_few_clusters),
+        cmocka_unit_test(covariates_do_not_make_a_fraction_of_an_event_precise),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
