@@ -149,6 +149,20 @@ static bool is_unbounded(const targets *t, matrix multiplier, size_t index) {
     return !(fabs(model_variance) * fmin(t->fit->m.size, 1e5) <= 1e7 * unit);
 }
 
+/* A nominal outcome's first level has what the others leave. Where that is nothing, their logits
+ * run off together, and its own gradient lies along that flat direction. */
+static void settle_first_levels(const targets *t, matrix multiplier) {
+    const target_layout *l = &t->layout;
+    for (size_t first = 0; l->levels > 1 && first < l->means; first += l->levels) {
+        const matrix own = matrix_rows(multiplier, first, 1);
+        if (matrix_is_finite(own))
+            continue;
+        matrix_zero(own);
+        for (size_t level = 1; level < l->levels; level++)
+            add_scaled(own.at, -1, ROW(multiplier, first + level), own.columns);
+    }
+}
+
 /* Gradient times inverse information, for `width` targets. */
 static lca_status find_multiplier(lca_context *ctx, arena *memory, targets *t, size_t width,
                                   matrix *out) {
@@ -160,6 +174,7 @@ static lca_status find_multiplier(lca_context *ctx, arena *memory, targets *t, s
     TRY(matrix_create(ctx, memory, width, t->at.count, out));
     matrix_copy(matrix_rows(*out, 0, t->layout.count), t->gradient);
     TRY(solver_apply(ctx, &factored, *out));
+    settle_first_levels(t, *out);
     for (size_t j = 0; j < t->layout.count; j++)
         if (is_unbounded(t, *out, j))
             t->value[j] = NAN;

@@ -580,6 +580,22 @@ TEST(covariates_do_not_make_a_fraction_of_an_event_precise) {
     people_free(&p);
 }
 
+TEST(an_empty_first_level_is_no_empty_class) {
+    people p = clear_sample(600, 65);
+    EACH_ROW(p) {
+        const bool in_cell =
+            people_column(&p, "truth")[row] == 1 && people_column(&p, "z")[row] == 1;
+        people_column(&p, "grade")[row] = (double)(in_cell ? 1 + row % 2 : row % 3);
+    }
+    lca_result *r = run_people(&p, CLOUTH_OUTCOME "grade family nominal covariates x");
+    const size_t row = 3 * (2 * fitted_class(r, 1) + 1);
+    assert_true(cell_of(r, "outcomes", "estimate", row) == 0);
+    assert_near(cell_of(r, "outcomes", "upper", row), 0.04, 0.03);
+    assert_false(has_diagnostic(r, "empty-class", ""));
+    lca_result_free(r);
+    people_free(&p);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(redundant_columns_are_dropped_and_named),
@@ -604,6 +620,7 @@ int main(void) {
         cmocka_unit_test(a_class_of_one_cluster_or_few_people_in_an_arm),
         cmocka_unit_test(tests_of_many_contrasts_hold_with_few_clusters),
         cmocka_unit_test(covariates_do_not_make_a_fraction_of_an_event_precise),
+        cmocka_unit_test(an_empty_first_level_is_no_empty_class),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
