@@ -1,5 +1,8 @@
 #include "structural/boundary.h"
 
+/* Of the outcome's standard deviation. With less, all in a cell agree and the rest is rounding. */
+#define NO_SPREAD 1e-6
+
 static bool is_count(const question *q) {
     return q->kind == ASK_OUTCOME && q->response.kind == OUTCOME_COUNT;
 }
@@ -103,5 +106,8 @@ void guard_sparse_cells(const targets *t, const support *units, matrix covarianc
             withhold_cell(&t->layout, index, covariance);
         else if ((means_are_probabilities(q) || is_count(q)) && events < 0.5)
             raise_cell(t, index, least, covariance);
+        else if (!means_are_probabilities(q) && AT(covariance, index, index) * people <
+                                                    pow(NO_SPREAD * q->response.value.scale, 2))
+            withhold_cell(&t->layout, index, covariance);
     }
 }

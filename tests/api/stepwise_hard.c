@@ -596,6 +596,22 @@ TEST(an_empty_first_level_is_no_empty_class) {
     people_free(&p);
 }
 
+TEST(an_outcome_without_spread_in_a_cell_has_no_error) {
+    people p = clear_sample(600, 66);
+    EACH_ROW(p) {
+        const bool in_cell =
+            people_column(&p, "truth")[row] == 1 && people_column(&p, "z")[row] == 0;
+        people_column(&p, "days")[row] = in_cell ? 0 : (double)(1 + row % 5);
+    }
+    lca_result *r = run_people(&p, CLOUTH_OUTCOME "days");
+    assert_true(isnan(cell_of(r, "outcomes", "se", 2 * fitted_class(r, 1))));
+    assert_true(isnan(cell_of(r, "effects", "ratio_lower", fitted_class(r, 1))));
+    assert_true(cell_of(r, "effects", "se", fitted_class(r, 0)) > 0);
+    assert_true(has_diagnostic(r, "no-standard-error", ""));
+    lca_result_free(r);
+    people_free(&p);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(redundant_columns_are_dropped_and_named),
@@ -621,6 +637,7 @@ int main(void) {
         cmocka_unit_test(tests_of_many_contrasts_hold_with_few_clusters),
         cmocka_unit_test(covariates_do_not_make_a_fraction_of_an_event_precise),
         cmocka_unit_test(an_empty_first_level_is_no_empty_class),
+        cmocka_unit_test(an_outcome_without_spread_in_a_cell_has_no_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
