@@ -76,6 +76,19 @@ static void raise_variance(matrix covariance, size_t index, double least) {
         AT(covariance, index, index) = least;
 }
 
+/* A nominal outcome's risks sum to 1, so the other levels lose what one gains. Without that, a test
+ * that leaves this level out would not see its variance. */
+static void raise_level(const targets *t, size_t index, double least, matrix covariance) {
+    const size_t levels = t->layout.levels, first = index - index % levels;
+    const double lack = least - AT(covariance, index, index), rest = 1 - t->value[index];
+    if (!(lack > 0) || rest < 0.5)
+        return; /* a risk near 1 takes its variance from those near 0 */
+    for (size_t i = first; i < first + levels; i++)
+        for (size_t j = first; j < first + levels; j++)
+            AT(covariance, i, j) += lack * (i == index ? 1 : -t->value[i] / rest) *
+                                    (j == index ? 1 : -t->value[j] / rest);
+}
+
 /* A mean, and by the delta method the intercepts that depend on it. A nominal outcome's first level
  * is the reference of them all. */
 static void raise_cell(const targets *t, size_t index, double least, matrix covariance) {
@@ -83,7 +96,10 @@ static void raise_cell(const targets *t, size_t index, double least, matrix cova
     const size_t level = key_of(l, index).level;
     const double value = t->value[index];
     const double by_link = is_count(t->fit->q) ? value : value * (1 - value);
-    raise_variance(covariance, index, least);
+    if (l->levels > 1)
+        raise_level(t, index, least, covariance);
+    else
+        raise_variance(covariance, index, least);
     if (t->fit->q->kind != ASK_OUTCOME || by_link == 0)
         return;
     for (size_t row = 0; row < l->coefficient_rows; row++)

@@ -612,6 +612,24 @@ TEST(an_outcome_without_spread_in_a_cell_has_no_error) {
     people_free(&p);
 }
 
+TEST(tests_do_not_depend_on_which_level_is_empty) {
+    people p = clear_sample(200, 67);
+    EACH_ROW(p) {
+        const bool in_cell =
+            people_column(&p, "truth")[row] == 1 && people_column(&p, "z")[row] == 1;
+        people_column(&p, "grade")[row] = (double)(in_cell ? 1 + row % 2 : row % 3);
+        people_column(&p, "reversed")[row] = 2 - people_column(&p, "grade")[row];
+    }
+    lca_result *first = run_people(&p, CLOUTH_OUTCOME "grade family nominal");
+    lca_result *last = run_people(&p, CLOUTH_OUTCOME "reversed family nominal");
+    for (size_t row = 0; row < 3; row += 2)
+        assert_near(cell_of(first, "tests", "statistic", row),
+                    cell_of(last, "tests", "statistic", row), 1e-4);
+    lca_result_free(first);
+    lca_result_free(last);
+    people_free(&p);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(redundant_columns_are_dropped_and_named),
@@ -638,6 +656,7 @@ int main(void) {
         cmocka_unit_test(covariates_do_not_make_a_fraction_of_an_event_precise),
         cmocka_unit_test(an_empty_first_level_is_no_empty_class),
         cmocka_unit_test(an_outcome_without_spread_in_a_cell_has_no_error),
+        cmocka_unit_test(tests_do_not_depend_on_which_level_is_empty),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
