@@ -3,6 +3,9 @@
 /* Of the outcome's standard deviation. With less, all in a cell agree and the rest is rounding. */
 #define NO_SPREAD 1e-6
 
+/* A slope that rests on fewer events is finite only by a trace of misclassification. */
+#define FEWEST_EVENTS 0.1
+
 static bool is_count(const question *q) {
     return q->kind == ASK_OUTCOME && q->response.kind == OUTCOME_COUNT;
 }
@@ -65,10 +68,18 @@ static void withhold_columns(const targets *t, const support *units, matrix cova
     const target_layout *l = &t->layout;
     const question *q = t->fit->q;
     const size_t intercepts = q->kind == ASK_OUTCOME ? l->classes * l->arms : 1;
+    const bool has_events = means_are_probabilities(q) || is_count(q);
     for (size_t row = 0; row < l->coefficient_rows; row++)
-        for (size_t j = 1; j < q->covariates.columns; j++)
-            if (units->of_column[j] <= FEWEST_UNITS)
-                withhold(covariance, coefficient_index(l, row, intercepts + j - 1));
+        for (size_t j = 1; j < q->covariates.columns; j++) {
+            const size_t index = coefficient_index(l, row, intercepts + j - 1);
+            const double plain = t->plain_variance[index];
+            const double found =
+                AT(covariance, index, index) * pow(q->covariates.column[j].scale, 2);
+            const bool hides_doubt =
+                has_events && found < plain / 4 && units->of_one_event[j] < FEWEST_EVENTS * plain;
+            if (units->of_column[j] <= FEWEST_UNITS || hides_doubt)
+                withhold(covariance, index);
+        }
 }
 
 static void raise_variance(matrix covariance, size_t index, double least) {
@@ -89,8 +100,18 @@ static void raise_level(const targets *t, size_t index, double least, matrix cov
                                     (j == index ? 1 : -t->value[j] / rest);
 }
 
-/* A mean, and by the delta method the intercepts that depend on it. A nominal outcome's first level
- * is the reference of them all. */
+/* The logits of the arms that compare this share. The first class and arm are in them all. */
+static void raise_arm_logits(const targets *t, cell_key at, double least, matrix covariance) {
+    const target_layout *l = &t->layout;
+    for (size_t row = 0; row < l->coefficient_rows; row++)
+        for (size_t arm = 1; arm < l->arms; arm++)
+            if ((at.k == 0 || at.k == row + 1) && (at.arm == 0 || at.arm == arm))
+                raise_variance(covariance, coefficient_index(l, row, l->terms - l->arms + arm),
+                               least);
+}
+
+/* A mean, and by the delta method the coefficients that depend on it. A nominal outcome's first
+ * level is the reference of them all. */
 static void raise_cell(const targets *t, size_t index, double least, matrix covariance) {
     const target_layout *l = &t->layout;
     const size_t level = key_of(l, index).level;
@@ -100,9 +121,11 @@ static void raise_cell(const targets *t, size_t index, double least, matrix cova
         raise_level(t, index, least, covariance);
     else
         raise_variance(covariance, index, least);
-    if (t->fit->q->kind != ASK_OUTCOME || by_link == 0)
+    if (by_link == 0)
         return;
-    for (size_t row = 0; row < l->coefficient_rows; row++)
+    if (t->fit->q->kind == ASK_EFFECT)
+        raise_arm_logits(t, key_of(l, index), least / (value * value), covariance);
+    for (size_t row = 0; t->fit->q->kind == ASK_OUTCOME && row < l->coefficient_rows; row++)
         if (level == 0 || level == row + 1)
             raise_variance(covariance, coefficient_index(l, row, index / l->levels),
                            least / (by_link * by_link));

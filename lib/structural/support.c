@@ -63,20 +63,22 @@ static lca_status count_cells(lca_context *ctx, const targets *t, matrix out) {
 /* A unit's mass in a column is its part of the variance of that least-squares coefficient. */
 typedef struct column_job {
     const structure *fit;
+    bool cuts;      /* far values */
     matrix inverse; /* of the design's weighted products */
     matrix mass;    /* clusters x columns */
 } column_job;
 
-static void fill_design(const question *q, const uint32_t *rows, matrix x) {
-    design_fill(&q->covariates, rows, x);
-    for (size_t i = 0; means_are_probabilities(q) && i < x.rows * x.columns; i++)
+static void fill_design(const column_job *job, const uint32_t *rows, matrix x) {
+    design_fill(&job->fit->q->covariates, rows, x);
+    for (size_t i = 0; job->cuts && i < x.rows * x.columns; i++)
         x.at[i] =
             fabs(x.at[i]) > FARTHEST_IN_LOGIT ? copysign(FARTHEST_IN_LOGIT, x.at[i]) : x.at[i];
 }
 
 static lca_status sum_products(lca_context *ctx, void *shared, size_t first, size_t end,
                                double *sums) {
-    const structure *fit = ((const column_job *)shared)->fit;
+    const column_job *job = shared;
+    const structure *fit = job->fit;
     const size_t width = fit->q->covariates.columns;
     SCRATCH(scratch);
     matrix x, weighted;
@@ -84,7 +86,7 @@ static lca_status sum_products(lca_context *ctx, void *shared, size_t first, siz
     TRY(matrix_create(ctx, &scratch, TILE_ROWS, width, &x));
     TRY(matrix_create(ctx, &scratch, TILE_ROWS, width, &weighted));
     while ((x.rows = weighted.rows = take_rows(fit->weight, &first, end, rows)) > 0) {
-        fill_design(fit->q, rows, x);
+        fill_design(job, rows, x);
         for (size_t i = 0; i < x.rows; i++)
             for (size_t j = 0; j < width; j++)
                 AT(weighted, i, j) = fit->weight[rows[i]] * AT(x, i, j);
@@ -106,15 +108,16 @@ static lca_status sum_masses(lca_context *ctx, void *shared, size_t first, size_
     TRY(matrix_create(ctx, &scratch, TILE_ROWS, width, &x));
     TRY(matrix_create(ctx, &scratch, TILE_ROWS, width, &pull));
     while ((x.rows = pull.rows = take_rows(fit->weight, &first, end, rows)) > 0) {
-        fill_design(fit->q, rows, x);
+        fill_design(job, rows, x);
         multiply(pull, 0, 1, x, AS_IS, job->inverse, TRANSPOSED);
         for (size_t i = 0; i < x.rows; i++) {
             const double people = sample_frequency(s, rows[i]);
             const double each = fit->weight[rows[i]] / people;
-            double *total = s->cluster != NULL ? ROW(job->mass, (size_t)s->cluster[rows[i]]) : sums;
             for (size_t j = 0; j < width; j++) {
                 const double mass = each * each * AT(pull, i, j) * AT(pull, i, j);
-                total[j] += people * mass;
+                if (s->cluster != NULL)
+                    AT(job->mass, (size_t)s->cluster[rows[i]], j) += people * mass;
+                sums[j] += people * mass;
                 sums[width + j] += people * mass * mass;
             }
         }
@@ -123,29 +126,43 @@ static lca_status sum_masses(lca_context *ctx, void *shared, size_t first, size_
     return LCA_OK;
 }
 
-static lca_status count_columns(lca_context *ctx, const structure *fit, double *out) {
+static lca_status invert_products(lca_context *ctx, column_job *job) {
+    const size_t width = job->inverse.rows;
+    SCRATCH(scratch);
+    matrix products;
+    solver factored;
+    TRY(matrix_create(ctx, &scratch, width, width, &products));
+    TRY(parallel_sum(ctx, job->fit->q->rows.rows, width * width, sum_products, job, products.at));
+    TRY(solver_create(ctx, &scratch, products, &factored));
+    matrix_zero(job->inverse);
+    for (size_t j = 0; j < width; j++)
+        AT(job->inverse, j, j) = 1;
+    return solver_apply(ctx, &factored, job->inverse);
+}
+
+static lca_status count_columns(lca_context *ctx, const structure *fit, support *out) {
     const sample *s = &fit->q->rows;
     const size_t width = fit->q->covariates.columns;
     SCRATCH(scratch);
     column_job job = {.fit = fit};
-    matrix products;
-    solver factored;
     double *sums = NULL;
     ALLOCATE(ctx, &scratch, sums, 2 * width);
-    TRY(matrix_create(ctx, &scratch, width, width, &products));
     TRY(matrix_create(ctx, &scratch, width, width, &job.inverse));
     TRY(matrix_create(ctx, &scratch, s->clusters, width, &job.mass));
-    TRY(parallel_sum(ctx, s->rows, width * width, sum_products, &job, products.at));
-    TRY(solver_create(ctx, &scratch, products, &factored));
+    TRY(invert_products(ctx, &job));
     for (size_t j = 0; j < width; j++)
-        AT(job.inverse, j, j) = 1;
-    TRY(solver_apply(ctx, &factored, job.inverse));
+        out->of_one_event[j] = AT(job.inverse, j, j);
+    job.cuts = means_are_probabilities(fit->q);
+    if (job.cuts)
+        TRY(invert_products(ctx, &job));
     /* A cluster's rows may lie in any chunk, so one thread sums them. */
     TRY(s->cluster != NULL ? sum_masses(ctx, &job, 0, s->rows, sums)
                            : parallel_sum(ctx, s->rows, 2 * width, sum_masses, &job, sums));
-    for (size_t j = 0; j < width; j++)
-        out[j] =
-            s->cluster != NULL ? count_units(job.mass, j) : sums[j] * sums[j] / sums[width + j];
+    for (size_t j = 0; j < width; j++) {
+        const double people = sums[j] * sums[j] / sums[width + j];
+        out->of_column[j] = s->cluster != NULL ? count_units(job.mass, j) : people;
+        out->of_one_event[j] *= people;
+    }
     return LCA_OK;
 }
 
@@ -159,7 +176,8 @@ lca_status support_find(lca_context *ctx, arena *memory, const targets *t, suppo
     if (t->layout.coefficient_rows == 0)
         return LCA_OK;
     ALLOCATE(ctx, memory, out->of_column, q->covariates.columns);
-    return count_columns(ctx, t->fit, out->of_column);
+    ALLOCATE(ctx, memory, out->of_one_event, q->covariates.columns);
+    return count_columns(ctx, t->fit, out);
 }
 
 void support_report(const support *s, const question *q, lca_result *result) {

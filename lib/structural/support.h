@@ -12,6 +12,8 @@
 typedef struct support {
     matrix of_cell;    /* arms x classes; no rows without an outcome */
     double *of_column; /* of the covariates' design; NULL without coefficients */
+    /* Per column: the plain variance that its slope on a logit or log would have from one event. */
+    double *of_one_event;
 } support;
 
 lca_status support_find(lca_context *ctx, arena *memory, const targets *t, support *out);

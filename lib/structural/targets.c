@@ -120,6 +120,7 @@ lca_status targets_create(lca_context *ctx, arena *memory, const structure *fit,
     double *own = NULL;
     TRY(coordinates_create(ctx, memory, &fit->m, fit->x, &out->at));
     ALLOCATE(ctx, memory, out->value, out->layout.count);
+    ALLOCATE(ctx, memory, out->plain_variance, out->layout.count);
     ALLOCATE(ctx, &scratch, own, fit->m.parameters);
     TRY(matrix_create(ctx, memory, out->layout.count, out->at.count, &out->gradient));
     if (!is_adjusted(fit->q))

@@ -39,9 +39,10 @@ typedef struct targets {
     const structure *fit;
     coordinates at;
     double *value;
-    matrix gradient; /* targets x coordinates */
-    double *mass;    /* per class: the weight that adjusted means are averaged over */
-    matrix share;    /* arms x classes, for an outcome: how much of each arm the class is */
+    matrix gradient;        /* targets x coordinates */
+    double *plain_variance; /* by the inverse information; a slope's as if standardised */
+    double *mass;           /* per class: the weight that adjusted means are averaged over */
+    matrix share;           /* arms x classes, for an outcome: how much of each arm the class is */
 } targets;
 
 lca_status targets_create(lca_context *ctx, arena *memory, const structure *fit, targets *out);

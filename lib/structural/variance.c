@@ -134,13 +134,14 @@ static lca_status influence(lca_context *ctx, const void *state, const uint32_t 
 
 /* A logit that has run off to infinity, like the outcome of a class without members, has next to
  * no information and next to no score, which a sandwich would take for precision. */
-static bool is_unbounded(const targets *t, matrix multiplier, size_t index) {
+static bool is_unbounded(targets *t, matrix multiplier, size_t index) {
     const question *q = t->fit->q;
     const double *gradient = ROW(t->gradient, index);
     const double model_variance = dot(gradient, ROW(multiplier, index), multiplier.columns);
     const double unit = index >= t->layout.means     ? dot(gradient, gradient, multiplier.columns)
                         : means_are_probabilities(q) ? 1
                                                      : pow(q->response.value.scale, 2);
+    t->plain_variance[index] = model_variance / unit;
     if (index < t->layout.means && (q->kind != ASK_OUTCOME || !is_adjusted(q)))
         return false;
     /* BCH gives a cell negative information if it gives it a negative size. */

@@ -630,6 +630,30 @@ TEST(tests_do_not_depend_on_which_level_is_empty) {
     people_free(&p);
 }
 
+/* Nobody of one class has the flag, but for a slight weight: the logit is far out, yet finite. */
+TEST(a_trace_of_a_class_does_not_settle_a_logit) {
+    people p = clear_sample(600, 68);
+    size_t seen = 0;
+    EACH_ROW(p) {
+        const bool in_class = people_column(&p, "truth")[row] == 1;
+        const bool first = in_class && seen++ == 0;
+        people_column(&p, "flag")[row] = in_class ? first : row % 10 == 0;
+        people_column(&p, "slight")[row] = first ? 0.01 : 1;
+    }
+    const char *const calls[] = {REGRESS "flag,x",
+                                 "effect " CLOUTH_MODEL "treatment flag covariates x"};
+    for (size_t i = 0; i < COUNT(calls); i++) {
+        lca_result *r = run_people(&p, "%s weights slight", calls[i]);
+        const size_t k = fitted_class(r, 1), rows = 3 * (k > 0 ? k - 1 : 0);
+        assert_true(fabs(cell_of(r, "coefficients", "estimate", rows + 1 + i)) > 6);
+        assert_false(cell_of(r, "coefficients", "se", rows + 1 + i) < 5);
+        assert_near(cell_of(r, "coefficients", "se", rows + 2 - i), 0.11, 0.05);
+        assert_true(has_diagnostic(r, "no-standard-error", "") == (i == 0));
+        lca_result_free(r);
+    }
+    people_free(&p);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(redundant_columns_are_dropped_and_named),
@@ -657,6 +681,7 @@ int main(void) {
         cmocka_unit_test(an_empty_first_level_is_no_empty_class),
         cmocka_unit_test(an_outcome_without_spread_in_a_cell_has_no_error),
         cmocka_unit_test(tests_do_not_depend_on_which_level_is_empty),
+        cmocka_unit_test(a_trace_of_a_class_does_not_settle_a_logit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
