@@ -141,12 +141,14 @@ void guard_sparse_cells(const targets *t, const support *units, matrix covarianc
                               (q->kind == ASK_OUTCOME ? AT(t->share, at.arm, at.k) : 1);
         const double events = people * fmin(fabs(value), is_count(q) ? INFINITY : fabs(1 - value));
         const double size = people + 4, least = 2 / size * (1 - 2 / size) / size;
-        if (q->kind == ASK_OUTCOME && !(AT(units->of_cell, at.arm, at.k) > FEWEST_UNITS))
+        const bool sparse = (means_are_probabilities(q) || is_count(q)) && events < 0.5;
+        const bool all_agree =
+            !sparse && !means_are_probabilities(q) &&
+            AT(covariance, index, index) * people < pow(NO_SPREAD * q->response.value.scale, 2);
+        if (all_agree ||
+            (q->kind == ASK_OUTCOME && !(AT(units->of_cell, at.arm, at.k) > FEWEST_UNITS)))
             withhold_cell(&t->layout, index, covariance);
-        else if ((means_are_probabilities(q) || is_count(q)) && events < 0.5)
+        else if (sparse)
             raise_cell(t, index, least, covariance);
-        else if (!means_are_probabilities(q) && AT(covariance, index, index) * people <
-                                                    pow(NO_SPREAD * q->response.value.scale, 2))
-            withhold_cell(&t->layout, index, covariance);
     }
 }

@@ -15,8 +15,8 @@ bool is_on_boundary(const targets *t);
 
 /* Where classes are clear and a cell is empty, a sandwich gives next to no variance. Raises that of
  * a mean with under half an event, or non-event, to what Agresti and Coull's (1998) interval has
- * for the cell's size. An outcome or a coefficient that rests on two units or fewer gets no
- * variance. */
+ * for the cell's size. An outcome or a coefficient that rests on two units or fewer, or on
+ * a trace of an event, gets no variance; nor does a mean on which all agree. */
 void guard_sparse_cells(const targets *t, const support *units, matrix covariance);
 
 #endif

@@ -33,12 +33,28 @@ void add_coefficient_rows(const estimates *e, const char *method_name, lca_table
         }
 }
 
-/* On the shares, where it also holds on the boundary. */
+/* The class whose smallest share is the largest. */
+static size_t fullest_class(const estimates *e) {
+    size_t fullest = 0;
+    double most = -INFINITY;
+    for (size_t k = 0; k < e->layout.classes; k++) {
+        double least = INFINITY;
+        for (size_t arm = 0; arm < e->layout.arms; arm++)
+            least = fmin(least, e->value[mean_index(&e->layout, k, arm, 0)]);
+        fullest = least > most ? k : fullest;
+        most = fmax(most, least);
+    }
+    return fullest;
+}
+
+/* On the shares, where it also holds on the boundary. They sum to 1, so one class is left out: not
+ * a sparse one, whose least variance the test would miss. */
 static lca_status test_treatment(lca_context *ctx, const estimates *e, contrast *room,
                                  lca_result *result) {
+    const size_t left_out = fullest_class(e);
     size_t count = 0;
-    for (size_t k = 1; k < e->layout.classes; k++)
-        for (size_t arm = 1; arm < e->layout.arms; arm++)
+    for (size_t k = 0; k < e->layout.classes; k++)
+        for (size_t arm = 1; k != left_out && arm < e->layout.arms; arm++)
             room[count++] = effect_on(e, (cell_key){k, arm, 0}, AS_ESTIMATED);
     return report_wald_test(ctx, e, room, count, "no effect on any class", result);
 }

@@ -654,6 +654,34 @@ TEST(a_trace_of_a_class_does_not_settle_a_logit) {
     people_free(&p);
 }
 
+/* The test is that of the empty class and the next smallest, which covary in the control arm only.
+ */
+TEST(the_test_of_shares_allows_for_an_empty_first_class) {
+    people p = clear_sample(300, 69);
+    for (size_t empty = 0; empty < 3; empty++) {
+        EACH_ROW(p)
+        people_column(&p, "z")[row] =
+            row % 10 == 0 && people_column(&p, "truth")[row] != (double)empty;
+        lca_result *r = run_people(&p, CLOUTH_EFFECT "confounders -");
+        size_t k[3];
+        double d[3], v[3], control[3], least[3];
+        for (size_t i = 0; i < 3; i++) {
+            k[i] = fitted_class(r, (empty + i) % 3);
+            d[i] = cell_of(r, "effects", "estimate", k[i]);
+            v[i] = pow(cell_of(r, "effects", "se", k[i]), 2);
+            control[i] = pow(cell_of(r, "arm_shares", "se", 2 * k[i]), 2);
+            least[i] = cell_of(r, "arm_shares", "estimate", 2 * k[i]) + fmin(d[i], 0);
+        }
+        const size_t o = least[1] < least[2] ? 1 : 2;
+        const double c = (control[3 - o] - control[0] - control[o]) / 2;
+        const double wald =
+            (d[0] * d[0] * v[o] - 2 * d[0] * d[o] * c + d[o] * d[o] * v[0]) / (v[0] * v[o] - c * c);
+        assert_near(cell_of(r, "tests", "statistic", 0), wald, 1e-6 * wald);
+        lca_result_free(r);
+    }
+    people_free(&p);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(redundant_columns_are_dropped_and_named),
@@ -682,6 +710,7 @@ int main(void) {
         cmocka_unit_test(an_outcome_without_spread_in_a_cell_has_no_error),
         cmocka_unit_test(tests_do_not_depend_on_which_level_is_empty),
         cmocka_unit_test(a_trace_of_a_class_does_not_settle_a_logit),
+        cmocka_unit_test(the_test_of_shares_allows_for_an_empty_first_class),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
