@@ -186,7 +186,7 @@ lca_status answers_report(lca_context *ctx, const answers *found, const lca_opti
     diagnose_design(found, result);
     if (has_outcome_regression(first->fit) && !is_categorical(&first->q.response) &&
         first->fit->m.given != CLASS_KNOWN)
-        result_note(result, "assumed-distribution",
+        result_warn(result, "assumed-distribution",
                     "The method %s takes the outcome to be %s within each class and arm, and is "
                     "biased if it is not. The method bch assumes no distribution.",
                     how->name, first->q.response.kind == OUTCOME_COUNT ? "Poisson" : "normal");

@@ -4,7 +4,6 @@
 #include "analysis/measurement_report.h"
 #include "analysis/stepwise.h"
 #include "base/limits.h"
-#include "measure/effective.h"
 #include "structural/tables.h"
 
 /* The joint fit as a measurement: its items, with the class shares averaged over its rows. */
@@ -51,7 +50,7 @@ static lca_status report(lca_context *ctx, const answer *a, measurement *joint, 
     TRY(report_measurement(ctx, joint, options, result));
     fill_share_errors(&a->e, result);
     design_report(&a->q.covariates, "covariate", result);
-    TRY(warn_of_clustered_covariate(ctx, &a->q.rows, &a->q.covariates, result));
+    support_report(&a->units, &a->q, result);
     return report_step_three(ctx, &a->e, options, result);
 }
 

@@ -3,9 +3,6 @@
 #include "base/parallel.h"
 #include "numeric/tile.h"
 
-/* Below HANDFUL, since a normal covariate of the clusters counts as only a third of them. */
-enum { FEW_FOR_COVARIATE = 6 };
-
 double weighting_effect(const sample *rows) {
     double total = 0, squares = 0;
     for (size_t row = 0; rows->sampled && row < rows->rows; row++)
@@ -58,39 +55,5 @@ lca_status weighting_effects(lca_context *ctx, const measurement *me, const dens
         of_class[k] = AT(by_class, k, 1) > 0 ? AT(by_class, k, 1) / AT(by_class, k, 0) : 1;
     for (size_t g = 0; g < groups; g++)
         of_group[g] = AT(by_group, g, 1) > 0 ? AT(by_group, g, 1) / AT(by_group, g, 0) : 1;
-    return LCA_OK;
-}
-
-lca_status warn_of_clustered_covariate(lca_context *ctx, const sample *rows,
-                                       const design *covariates, lca_result *result) {
-    if (rows->cluster == NULL)
-        return LCA_OK;
-    SCRATCH(scratch);
-    matrix values, squares; /* of the centred columns, by cluster */
-    uint32_t taken[TILE_ROWS];
-    TRY(matrix_create(ctx, &scratch, TILE_ROWS, covariates->columns, &values));
-    TRY(matrix_create(ctx, &scratch, covariates->columns, rows->clusters, &squares));
-    for (size_t first = 0;
-         (values.rows = take_rows(rows->weight, &first, rows->rows, taken)) > 0;) {
-        design_fill(covariates, taken, values);
-        for (size_t i = 0; i < values.rows; i++)
-            for (size_t j = 1; j < values.columns; j++)
-                AT(squares, j, (size_t)rows->cluster[taken[i]]) +=
-                    rows->weight[taken[i]] * AT(values, i, j) * AT(values, i, j);
-        TRY(checkpoint(ctx));
-    }
-    for (size_t j = 1; j < squares.rows; j++) {
-        double total = 0;
-        for (size_t g = 0; g < squares.columns; g++)
-            total += AT(squares, j, g);
-        const double units = total * total / dot(ROW(squares, j), ROW(squares, j), squares.columns);
-        if (units < FEW_FOR_COVARIATE) {
-            result_warn(result, "few-units",
-                        "The covariate '%s' rests on about %.0f of the clusters, so its standard "
-                        "errors and tests are unreliable.",
-                        covariates->column[j].name, units);
-            break;
-        }
-    }
     return LCA_OK;
 }

@@ -2,7 +2,6 @@
 #ifndef LCA_MEASURE_EFFECTIVE_H
 #define LCA_MEASURE_EFFECTIVE_H
 
-#include "data/design.h"
 #include "measure/measurement.h"
 
 /* With fewer people or clusters, a sandwich has too little to tell a variance from. */
@@ -17,9 +16,5 @@ lca_status effective_units(lca_context *ctx, const sample *rows, double *out);
 /* The weighting effect within each class, and within each of the measurement's groups. */
 lca_status weighting_effects(lca_context *ctx, const measurement *me, const density *d,
                              double *of_class, double *of_group);
-
-/* Warns if a few clusters hold nearly all the variation of a covariate. */
-lca_status warn_of_clustered_covariate(lca_context *ctx, const sample *rows,
-                                       const design *covariates, lca_result *result);
 
 #endif

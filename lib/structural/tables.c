@@ -159,8 +159,8 @@ static void diagnose_coefficients(const estimates *e, lca_result *result) {
         const size_t at = term + 1 - intercepts;
         result_warn(result, "infinite-coefficient",
                     "The term '%s' has a coefficient with no finite estimate, which is left empty: "
-                    "%s is estimated not to occur at some values of the covariates. Merge rare "
-                    "levels, or leave a term out.",
+                    "%s is estimated not to occur at some values of the covariates. Other "
+                    "intervals can then be too narrow. Merge rare levels, or leave a term out.",
                     at < d->columns ? d->column[at].name : e->q->weights->arms.name,
                     of_outcome ? "an outcome" : "a class");
     }

@@ -83,7 +83,8 @@ TEST(few_effective_units_are_named) {
     assert_true(warns_of_few(&p, "cluster uneven", "only 4 equal ones"));
     assert_true(warns_of_few(&p, "weights wild", "effective size of only 13,"));
     assert_true(warns_of_few(&p, "cluster even group three", "only 3.0 clusters"));
-    assert_true(warns_of_few(&p, "cluster even covariates three", "'three' rests on about 4 "));
+    /* Three clusters with the mass 1/3^2 each, and 37 with 1/37^2. */
+    assert_true(warns_of_few(&p, "cluster even covariates three", "equivalent of 3.5 clusters"));
     assert_false(warns_of_few(&p, "cluster even covariates g,mild", ""));
     people_free(&p);
 }
