@@ -17,6 +17,8 @@ typedef struct terminal {
 } terminal;
 
 static void start(terminal *t, const char *call) {
+    if (access("/dev/pts/ptmx", F_OK) != 0)
+        skip(); /* a bare chroot has no pseudo-terminals */
     *t = (terminal){0};
     t->child = forkpty(&t->keyboard, NULL, NULL, NULL);
     assert_true(t->child >= 0);
