@@ -12,7 +12,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <time.h>
 
 static void require(lca_status status) {
@@ -26,6 +25,18 @@ static double now(void) {
     struct timespec t;
     clock_gettime(CLOCK_MONOTONIC, &t);
     return (double)t.tv_sec + 1e-9 * (double)t.tv_nsec;
+}
+
+/* getrusage would give the parent's peak, if that is higher. */
+static double peak_megabytes(void) {
+    FILE *status = fopen("/proc/self/status", "r");
+    double kilobytes = 0;
+    for (char line[256]; status != NULL && fgets(line, sizeof line, status) != NULL;)
+        if (strncmp(line, "VmHWM:", 6) == 0)
+            kilobytes = strtod(line + 6, NULL);
+    if (status != NULL)
+        (void)fclose(status);
+    return kilobytes / 1024;
 }
 
 static void add_column(void *data, const char *name, const double *values) {
@@ -71,10 +82,9 @@ static void time_call(const call *c) {
     const double seconds = now() - start;
     const lca_result *tables = model != NULL ? lca_model_result(model) : result;
     const int64_t last = lca_table_rows(lca_result_table(tables, "fit")) - 1;
-    struct rusage usage;
-    getrusage(RUSAGE_SELF, &usage);
     printf("%.6g %.4f %.0f\n", seconds, lca_result_number(tables, "fit", "loglik", last),
-           (double)usage.ru_maxrss / 1024);
+           peak_megabytes());
+    (void)fflush(stdout); /* the seeds that ended still count if the job is stopped */
     lca_model_free(model);
     lca_result_free(result);
 }
